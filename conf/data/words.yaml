@@ -1,0 +1,12 @@
+class_path: textsr.data.words.WordData
+init_args:
+  words: ${words}
+  pairs: ${pairs}
+  scenes: ${scenes}
+  alphabet: ${alphabet}
+  batch_size: ${batch_size}
+  workers: ${workers}
+  synthesis:
+    share: ${synthetic}
+    fonts: ${fonts}
+    word_list: ${word_list}

@@ -1,0 +1,10 @@
+class_path: textsr.recognition.module.RecognizerModule
+init_args:
+  network:
+    class_path: textsr.weights.start.recognizer
+    init_args:
+      architecture: fast
+      weights: ${weights}
+      alphabet: ${alphabet}
+  optimisation:
+    lr: ${lr}

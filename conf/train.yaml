@@ -1,0 +1,32 @@
+# `textsr train experiment=NAME key=value ...`. The short keys below feed the long ones that the LightningCLI reads.
+defaults:
+  - _self_
+  - trainer: default
+  - logger: csv
+  - model: null
+  - data: null
+  - experiment: ???
+
+name: ${hydra:runtime.choices.experiment}
+seed: 0
+weights: fast # where to start: a shipped name, a run's folder, or null for nothing
+steps: -1 # the run ends after this many steps (-1: no limit) ...
+time: "00:01:00:00" # ... or after DD:HH:MM:SS (null: no limit)
+resume: null # a run's last.ckpt
+workers: 0 # loader processes for each device
+data_root: ${oc.env:TEXTSR_DATA,data}
+fonts: [] # folders of fonts for synthetic text; the system's if empty
+word_list: null # words for synthetic text, commonest first; English if null
+alphabet: ' !"#$%&''()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_`abcdefghijklmnopqrstuvwxyz{|}~'
+
+seed_everything: ${seed}
+ckpt_path: ${resume}
+
+hydra:
+  run:
+    dir: runs/${hydra.runtime.choices.experiment}/${now:%Y-%m-%d_%H-%M-%S}
+  sweep:
+    dir: runs/${hydra.runtime.choices.experiment}/${now:%Y-%m-%d_%H-%M-%S}
+  job_logging:
+    root:
+      handlers: [console]

@@ -1,0 +1,1 @@
+"""Find, flatten, read and restore hard text in photos."""

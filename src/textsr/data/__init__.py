@@ -1,0 +1,1 @@
+"""Labelled folders, synthetic text, degradations and the DataModules that mix them."""

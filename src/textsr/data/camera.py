@@ -1,0 +1,112 @@
+"""What a camera does to a batch of crops: defocus, shake, lost resolution, noise, compression and colour casts."""
+
+import torch
+from kornia.color import rgb_to_grayscale
+from kornia.enhance import jpeg_codec_differentiable
+from kornia.filters import filter2d
+from torch import Tensor
+from torch.nn import functional as F
+
+from textsr.data.chance import Dice, sometimes
+from textsr.geometry.spline import pixel_centres
+from textsr.layers import double
+
+_KERNEL_REACH = 7
+
+
+def axes(images: Tensor) -> tuple[Tensor, Tensor]:
+    """Pixel centres from -1 to 1, across and down, shaped to broadcast over the images."""
+    down, across = (pixel_centres(count, images.device) for count in images.shape[2:])
+    return across.view(1, 1, 1, -1), down.view(1, 1, -1, 1)
+
+
+def warp(images: Tensor, x: Tensor, y: Tensor, padding: str = "border", mode: str = "bilinear") -> Tensor:
+    """Sample the images at (batch, 1, height, width) places that run from -1 to 1."""
+    return F.grid_sample(images, torch.stack(torch.broadcast_tensors(x, y), -1)[:, 0], mode, padding, False)
+
+
+def lens_kernels(radius: Tensor) -> Tensor:
+    """(batch, side, side) point spreads of about `radius` pixels: soft spots, discs, rings, double images, streaks.
+
+    Real defocus is not Gaussian. It doubles thin strokes, and a model that has not seen this takes them for letters.
+    """
+    dice = Dice(radius)
+    offsets = torch.arange(-_KERNEL_REACH, _KERNEL_REACH + 1, device=radius.device)
+    x, y, angle = offsets.view(1, 1, 1, -1), offsets.view(1, 1, -1, 1), dice.around(torch.pi)
+    wide = dice.between(0.75, 1.35)  # crops are resized without regard to their shape
+    x, y = x / wide, y * wide.clamp(min=1)
+    narrow = torch.lerp(dice.between(0.7, 1), dice.between(0.1, 0.5), dice.flag(0.15))
+    along = (x * angle.cos() + y * angle.sin()) / (radius + 0.3)
+    across = (y * angle.cos() - x * angle.sin()) / (radius * narrow + 0.3)
+    squared = along**2 + across**2
+    disc = torch.sigmoid((1 - squared.sqrt()) * dice.between(5, 14))
+    ring = torch.lerp(torch.ones_like(disc), squared, dice.between() * dice.flag(0.5))
+    lobes = 1 + dice.between() * dice.flag(0.4) * (along**2 - across**2) / (squared + 0.05)
+    kernels = torch.lerp(disc * ring * lobes, torch.exp(-1.8 * squared), dice.flag(0.35)) + 1e-12
+    return (kernels / kernels.sum((2, 3), keepdim=True))[:, 0]
+
+
+def defocus(images: Tensor, radius: Tensor) -> Tensor:
+    return filter2d(images.contiguous(), lens_kernels(radius), border_type="replicate")
+
+
+def legible_radius(texts: list[str], images: Tensor) -> Tensor:
+    """For each crop, the defocus that leaves it barely legible: nearly half a character's width."""
+    lengths = torch.tensor([max(len(text), 1) for text in texts], device=images.device).view(-1, 1, 1, 1)
+    return (0.42 * images.shape[3] / lengths).clamp(2.5, 6)
+
+
+def sensor(images: Tensor, strength: float = 1.0) -> Tensor:
+    """Fine or blotchy noise, JPEG for some, and rounding to 8 bits."""
+    dice = Dice(images)
+    fine = torch.randn_like(images[:, :1]) + torch.randn_like(images) * dice.between()
+    noise = torch.lerp(fine, dice.clouds(3, images.shape[2] // 2, images.shape[3] // 2), dice.flag(0.4))
+    level = strength * dice.between() ** 3 * (0.3 * images.std((1, 2, 3), keepdim=True) + 0.01)
+    images = sometimes(_compress, 0.2, (images + noise * level).clamp(0, 1))
+    return (images.clamp(0, 1) * 255).round() / 255
+
+
+def _compress(images: Tensor) -> Tensor:
+    return jpeg_codec_differentiable(images.contiguous(), Dice(images).between(35, 95).flatten())
+
+
+def shrink(images: Tensor) -> Tensor:
+    return F.interpolate(images, scale_factor=0.5, mode="bicubic", antialias=True)
+
+
+def photograph_small(images: Tensor, radius: Tensor) -> Tensor:
+    """The same crops from afar: out of focus, at half the size, and noisy."""
+    return sensor(shrink(defocus(images, radius)), strength=0.6)
+
+
+def degrade(images: Tensor, worst_radius: Tensor) -> Tensor:
+    """Crops of the same size, from untouched to barely legible."""
+
+    def from_afar(chosen: Tensor, radius: Tensor) -> Tensor:
+        return double(photograph_small(chosen, radius))
+
+    images = sometimes(from_afar, 0.35, images, worst_radius * Dice(images).between())
+    return sometimes(sensor, 0.6, images.clamp(0, 1))
+
+
+def recolour(images: Tensor) -> Tensor:
+    """Random hue, saturation, gamma, polarity and haze."""
+    dice = Dice(images)
+    images = torch.lerp(images, images.flip(1), dice.flag(0.25))
+    images = torch.lerp(images, images.roll(1, 1), dice.flag(0.2))
+    images = torch.lerp(images, rgb_to_grayscale(images), dice.between() * dice.flag(0.3))
+    images = images.clamp(1e-3, 1) ** dice.around(0.5).exp()
+    images = torch.lerp(images, 1 - images, dice.flag(0.2))
+    return torch.lerp(images, dice.between(), dice.between(0, 0.6) * dice.flag(0.3))
+
+
+def jostle(images: Tensor) -> Tensor:
+    """Frame photographed words a little differently: shifted, tilted, slanted, bowed and unevenly spaced."""
+    dice, (u, v) = Dice(images), axes(images)
+    per_height = images.shape[2] / images.shape[3]
+    wobble = dice.clouds(2, 3, 8) * dice.between(0, 0.04)
+    x = u + dice.around(0.1) * (1 - u**2)
+    x = x + per_height * (u * dice.between(-0.08, 0.25) + dice.around(0.08) + v * dice.around(0.25) + wobble[:, :1])
+    y = v * dice.between(0.88, 1.2) + dice.around(0.08) + wobble[:, 1:]
+    y = y + u * dice.around(0.65) ** 3 + (u**2 - 0.5) * dice.around(0.65) ** 3
+    return warp(images, x, y, mode="bicubic").clamp(0, 1)

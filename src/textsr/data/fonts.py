@@ -1,0 +1,104 @@
+"""Fonts, and text set in them as ink: a grey image that is white on the strokes and cropped to them."""
+
+import logging
+import random
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from fontTools.ttLib import TTFont, TTLibError
+from PIL import Image, ImageDraw, ImageFont
+
+from textsr.errors import InputError
+
+EM = 48
+"""The size in pixels at which all text is set."""
+
+_SYSTEM_FOLDERS = ("/usr/share/fonts", "/Library/Fonts", "/System/Library/Fonts", "C:/Windows/Fonts")
+_NOT_LETTERS = re.compile(
+    r"math|sym|orn|icon|awesome|initial|ding|keyb|emoji|hair|thin|music|border|logo|braille|flourish|d050000|cmex", re.I
+)
+logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on harmless flaws in many fonts
+
+
+class Face:
+    """One font file, or Pillow's own font."""
+
+    def __init__(self, path: Path | None) -> None:
+        if path is None:
+            font = ImageFont.load_default(EM)
+            assert isinstance(font, ImageFont.FreeTypeFont)
+            self.font, self.characters = font, frozenset(map(chr, range(32, 127)))
+        else:
+            self.font = ImageFont.truetype(path, EM, layout_engine=ImageFont.Layout.BASIC)
+            with TTFont(path, lazy=True) as tables:
+                self.characters = frozenset(map(chr, tables.getBestCmap() or ()))
+        self._capitals_only = self.font.getbbox("gpy", anchor="ls")[3] < EM / 20
+
+    def shown(self, text: str) -> str:
+        """What a reader sees: some faces draw small letters as capitals."""
+        return text.upper() if self._capitals_only and text.isascii() else text
+
+    def set_line(self, text: str, tracking: float = 0.0) -> Image.Image:
+        """Ink for `text`, with `tracking` extra pixels between characters."""
+        pieces = list(text) if tracking else [text]
+        advances = [max(self.font.getlength(piece) + tracking, 1) for piece in pieces]
+        canvas = Image.new("L", (int(sum(advances)) + 2 * EM, 3 * EM))
+        draw, x = ImageDraw.Draw(canvas), float(EM)
+        for piece, advance in zip(pieces, advances, strict=True):
+            draw.text((x, 2 * EM), piece, 255, self.font, anchor="ls")
+            x += advance
+        left, top, right, bottom = canvas.getbbox() or (0, 2 * EM, EM, 0)
+        # A dash or a full stop keeps its place on the line.
+        return canvas.crop((left, min(top, 2 * EM - EM // 3), right, max(bottom, 2 * EM)))
+
+    def set_stacked(self, text: str, gap: int) -> Image.Image:
+        """Ink for upright letters one below another, turned so that it reads from the left as a flattened word does."""
+        letters = [self.set_line(character).transpose(Image.Transpose.ROTATE_90) for character in text]
+        height = max(EM // 3, *(letter.height for letter in letters))
+        canvas, x = Image.new("L", (sum(letter.width + gap for letter in letters) - gap, height)), 0
+        for letter in letters:
+            canvas.paste(letter, (x, (height - letter.height) // 2))
+            x += letter.width + gap
+        return canvas
+
+
+@lru_cache(maxsize=4096)
+def _open(path: Path | None) -> Face | None:
+    try:
+        return Face(path)
+    except (OSError, TTLibError):
+        return None
+
+
+class Fonts:
+    """The TrueType and OpenType text fonts under `folders`; with none given, the system's and Pillow's own."""
+
+    def __init__(self, folders: Sequence[Path] = ()) -> None:
+        families: dict[str, list[Path | None]] = defaultdict(list)
+        for folder in folders or map(Path, _SYSTEM_FOLDERS):
+            paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".ttf", ".otf"))
+            if folders and not paths:
+                raise InputError(f"{folder}: has no .ttf or .otf fonts")
+            for path in paths:
+                if path.is_file() and not _NOT_LETTERS.search(path.name):
+                    families[path.stem[:5].lower()].append(path)
+        if not folders or not families:
+            families[""].append(None)
+        self._paths = [path for family in families.values() for path in family]
+        # A family of sixty weights is not sixty times as common, and signs are seldom light or italic.
+        self._weights = [
+            len(family) ** -0.6 * (0.35 if re.search("ital|obl|slant|light", path.stem if path else "", re.I) else 1)
+            for family in families.values()
+            for path in family
+        ]
+
+    def pick(self, rng: random.Random, text: str) -> Face:
+        """A random face that has every character of `text`."""
+        for paths in (rng.choices(self._paths, self._weights, k=8), self._paths):
+            for path in paths:
+                if (face := _open(path)) and face.characters.issuperset(text.replace(" ", "")):
+                    return face
+        raise InputError(f"no font has all the characters of {text!r}; give a folder of fonts that do, as `fonts`")

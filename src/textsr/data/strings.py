@@ -1,0 +1,71 @@
+"""Random strings of the kinds found on signs, labels and pages."""
+
+import random
+import string
+from pathlib import Path
+
+from textsr.errors import InputError
+
+ENGLISH = Path(__file__).with_name("english.txt")
+"""Words from SCOWL, commonest first. `english.copyright` has its terms."""
+
+_NUMBER_FORMS = (
+    *("${}.{}", "{}:{}", "{}-{}", "{}/{}", "{},{}", "#{}-{}", "({}){}", "{}.{}", "{}.{}"),
+    *("{}%", "+{}", "${}", "{}th", "{}pm", "{}kg", "No.{}"),
+)
+_JOINED_FORMS = ("www.{}.com", "{}.org", "{}@{}.com", "{}-{}", "{}-{}", "{}/{}", "{}&{}", "{}_{}")
+_PUNCTUATED_FORMS = (*["{}.", "{},"] * 4, "{}!", "{}:", "{}:", "{}?", "{}'s", "{};", "({})", '"{}"', "[{}]", "{}*")
+
+
+class Strings:
+    """Words, names, numbers and codes that use only `alphabet`. `word_list` has a word a line, commonest first."""
+
+    def __init__(self, alphabet: str, word_list: Path | None = None) -> None:
+        self.characters = alphabet.replace(" ", "")
+        self.has_space = " " in alphabet
+        self._allowed = set(self.characters)
+        try:
+            self._words = (word_list or ENGLISH).read_text(encoding="utf-8-sig").split()
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"{word_list}: cannot be read as UTF-8 text ({error})") from error
+        if not self._words:
+            raise InputError(f"{word_list}: has no words")
+
+    def word(self, rng: random.Random) -> str:
+        text = self._any_word(rng)
+        return text if self._allowed.issuperset(text) else _jumble(rng, self.characters, rng.randint(1, 8))
+
+    def line(self, rng: random.Random, words: int) -> str:
+        return (" " if self.has_space else "").join(self.word(rng) for _ in range(words))
+
+    def _listed(self, rng: random.Random) -> str:
+        """The shorter of two draws that favour common words: a dictionary's words are longer than a street's."""
+        places = (len(self._words) * rng.random() ** rng.choice((1, 1, 2, 3)) for _ in range(2))
+        return min((self._words[int(place)] for place in places), key=len)
+
+    def _any_word(self, rng: random.Random) -> str:
+        kinds = {"listed": 58, "name": 11, "letters": 8, "digits": 6, "number": 5, "code": 5, "joined": 3, "any": 4}
+        match rng.choices(list(kinds), list(kinds.values()))[0]:
+            case "listed":
+                text = self._listed(rng)
+            case "name":
+                text = self._listed(rng)[: rng.randint(2, 5)] + self._listed(rng)[1 : rng.randint(3, 6)]
+            case "letters":
+                text = _jumble(rng, string.ascii_lowercase, rng.choice((1, 1, 2, 2, 3, 3, 4, 6)))
+            case "digits":
+                text = _jumble(rng, string.digits, rng.choice((1, 1, 2, 2, 3, 4, 4, 6, 10)))
+            case "number":
+                numbers = (_jumble(rng, string.digits, rng.randint(least, 4)) for least in (1, 2))
+                text = rng.choice(_NUMBER_FORMS).format(*numbers)
+            case "code":
+                text = _jumble(rng, string.ascii_lowercase + 3 * string.digits + "-", rng.randint(2, 10))
+            case "joined":
+                text = rng.choice(_JOINED_FORMS).format(self._listed(rng)[:7], self._listed(rng)[:6])
+            case _:
+                return _jumble(rng, self.characters, rng.randint(1, 6))
+        text = rng.choices((text.upper(), text.capitalize(), text.lower()), (40, 28, 32))[0]
+        return rng.choice(_PUNCTUATED_FORMS).format(text) if rng.random() < 0.12 else text
+
+
+def _jumble(rng: random.Random, characters: str, length: int) -> str:
+    return "".join(rng.choices(characters, k=length))

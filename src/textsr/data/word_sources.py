@@ -1,0 +1,164 @@
+"""Single words for training, photographed or typeset, before they are batched."""
+
+import random
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from textsr.data.camera import jostle, recolour
+from textsr.data.folders import Instance, SceneRecord, WordRecord
+from textsr.data.fonts import EM, Fonts
+from textsr.data.painting import paint_words
+from textsr.data.streams import endlessly
+from textsr.data.strings import Strings
+from textsr.errors import InputError
+from textsr.geometry.crops import CROP_HEIGHT, cut_out, resized
+from textsr.geometry.outline import from_annotation, measure
+from textsr.images import load_image, to_image
+
+_INK_HEIGHT = 48
+
+
+@dataclass
+class Synthesis:
+    """How text is made up.
+
+    Args:
+        share: The part of the training samples that is synthetic. Without labelled folders, all are.
+        fonts: Folders searched for fonts; the system's if empty.
+        word_list: A file of words, commonest first; English if null.
+    """
+
+    share: float = 0.5
+    fonts: tuple[Path, ...] = ()
+    word_list: Path | None = None
+
+
+class Sample(NamedTuple):
+    image: Image.Image
+    """RGB for a photographed word; grey ink for a typeset one."""
+    text: str
+
+    @property
+    def typeset(self) -> bool:
+        return self.image.mode == "L"
+
+
+class RawWords(NamedTuple):
+    """A batch as it leaves the loader, in bytes. `texts` lists the typeset words and then the photographed ones."""
+
+    ink: Tensor
+    aspects: Tensor
+    textures: Tensor
+    photos: Tensor
+    texts: list[str]
+
+    def develop(self) -> Tensor:
+        """Varied but undegraded crops, in the order of `texts`."""
+        crops = [paint_words(self.ink / 255, self.aspects, self.textures / 255)] if len(self.ink) else []
+        crops += [recolour(jostle(self.photos / 255))] if len(self.photos) else []
+        return torch.cat(crops)
+
+
+class WordSource:
+    """An endless mix of typeset words, cut-out words and words from scenes. One instance serves one loader worker."""
+
+    def __init__(
+        self,
+        words: Sequence[WordRecord],
+        scenes: Sequence[SceneRecord],
+        alphabet: str,
+        synthesis: Synthesis,
+        rng: random.Random,
+    ) -> None:
+        self.rng, self.allowed = rng, set(alphabet)
+        self.strings, self.fonts = Strings(alphabet, synthesis.word_list), Fonts(synthesis.fonts)
+        self._backdrops: deque[Image.Image] = deque(maxlen=16)
+        words = [record for record in words if self._usable(record.text)]
+        scene_words = sum(self._usable(instance.text) for scene in scenes for instance in scene.instances)
+        self._photographed = self._cut_out(words), self._from_scenes(scenes)
+        self._counts = len(words), scene_words
+        self._synthetic_share = synthesis.share if any(self._counts) else 1.0
+
+    def draw(self) -> Sample:
+        if self.rng.random() < self._synthetic_share:
+            return self._typeset()
+        return next(self.rng.choices(self._photographed, self._counts)[0])
+
+    def collate(self, samples: Sequence[Sample], width: int) -> RawWords:
+        typeset = [sample for sample in samples if sample.typeset]
+        photographed = [sample for sample in samples if not sample.typeset]
+        ink_size = width * _INK_HEIGHT // CROP_HEIGHT, _INK_HEIGHT
+        ink = [torch.from_numpy(np.array(sample.image.resize(ink_size)))[None] for sample in typeset]
+        return RawWords(
+            ink=_stack(ink),
+            aspects=torch.tensor([sample.image.width / sample.image.height for sample in typeset]),
+            textures=_stack([resized(self._texture(), width, CROP_HEIGHT) for _ in typeset]),
+            photos=_stack([resized(sample.image, width, CROP_HEIGHT) for sample in photographed]),
+            texts=[sample.text for sample in typeset + photographed],
+        )
+
+    def _usable(self, text: str) -> bool:
+        return bool(text) and "###" not in text and self.allowed.issuperset(text)
+
+    def _typeset(self) -> Sample:
+        rng = self.rng
+        words = rng.choices((1, 2, 3, 4), (94, 3.5, 1.5, 1))[0]
+        text = self.strings.line(rng, words)
+        face = self.fonts.pick(rng, text)
+        text = face.shown(text) if self.allowed.issuperset(face.shown(text)) else text
+        if words == 1 and 2 < len(text) < 10 and text.isalnum() and rng.random() < (0.07 if text.isupper() else 0.01):
+            return Sample(face.set_stacked(text, rng.randint(3, EM // 3)), text)
+        tracking = rng.choices((0, rng.uniform(-2, 2), rng.uniform(0, EM / 2)), (65, 20, 15 * (words == 1)))[0]
+        return Sample(face.set_line(text, tracking), text)
+
+    def _cut_out(self, records: Sequence[WordRecord]) -> Iterator[Sample]:
+        for record in endlessly(records, self.rng):
+            image = load_image(record.image)
+            runs_down = len(record.text) > 2 and image.height > 1.5 * image.width
+            if not runs_down:  # which way up such a word is, its label does not say
+                yield Sample(image, record.text)
+            else:
+                yield self._typeset()
+
+    def _from_scenes(self, scenes: Sequence[SceneRecord]) -> Iterator[Sample]:
+        for scene in endlessly(scenes, self.rng):
+            photo = load_image(scene.image)
+            self._backdrops.append(photo)
+            for instance in scene.instances:
+                if self._usable(instance.text):
+                    try:
+                        yield Sample(self._frame(photo, instance), instance.text)
+                    except InputError:  # a polygon without area
+                        yield self._typeset()
+
+    def _frame(self, photo: Image.Image, instance: Instance) -> Image.Image:
+        """The word as a spotter's imperfect outline would flatten it or, if it bends, sometimes in a plain box."""
+        rng = self.rng
+        outline = from_annotation(instance.polygon, instance.text)
+        run, rise = outline[len(outline) // 2 - 1] - outline[0]
+        if run > abs(rise) and rng.random() < (0.45 if len(instance.polygon) > 4 else 0.15):
+            return photo.crop((*np.floor(outline.min(0)).tolist(), *np.ceil(outline.max(0)).tolist()))
+        error = np.array([rng.gauss(0, 0.035) for _ in range(outline.size)], np.float32).reshape(-1, 2)
+        return to_image(cut_out(photo, outline + error * measure(outline)[1], rng.uniform(0, 0.16)))
+
+    def _texture(self) -> Image.Image:
+        rng = self.rng
+        if not self._backdrops:
+            size = rng.randint(2, 24), rng.randint(2, 8)
+            return Image.frombytes("RGB", size, rng.randbytes(3 * size[0] * size[1]))
+        photo = rng.choice(self._backdrops)
+        height = rng.choice((12, 24, 48, 96))
+        left, top = rng.uniform(0, max(photo.width - 3 * height, 0)), rng.uniform(0, max(photo.height - height, 0))
+        return photo.crop((left, top, left + 3 * height, top + height))
+
+
+def _stack(tensors: list[Tensor]) -> Tensor:
+    return torch.stack(tensors) if tensors else torch.empty(0)

@@ -1,0 +1,100 @@
+"""The recognizer's DataModule."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+
+from textsr.data.alphabet import PRINTABLE
+from textsr.data.batches import WordBatch
+from textsr.data.camera import degrade, legible_radius
+from textsr.data.chance import some_of
+from textsr.data.folders import Split, WordRecord, read_all, read_pairs, read_scenes, read_words
+from textsr.data.streams import StreamedData
+from textsr.data.word_sources import RawWords, Sample, Synthesis, WordSource
+from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
+from textsr.images import load_image
+
+_WIDTHS = (48, 64, 80, 96, 112, 128, 160, 192, 256, 384, 512)
+_UPSIDE_DOWN_SHARE = 0.03
+
+
+class WordData(StreamedData):
+    """Word crops, in batches of one width each. Words with characters outside the alphabet are left out.
+
+    Args:
+        synthesis: How words are made up.
+        words: Folders of cut-out words.
+        pairs: Folders of low- and high-resolution pairs; both are used as words.
+        scenes: Folders of photos with outlined words.
+        alphabet: The recognizer's.
+        batch_size: Crops a step on each device, at a width of 128. Other widths get as many pixels.
+        workers: Loader processes for each device.
+    """
+
+    def __init__(
+        self,
+        synthesis: Synthesis,
+        words: tuple[Path, ...] = (),
+        pairs: tuple[Path, ...] = (),
+        scenes: tuple[Path, ...] = (),
+        alphabet: str = PRINTABLE,
+        batch_size: int = 64,
+        workers: int = 0,
+    ) -> None:
+        super().__init__(workers)
+        self.synthesis, self.alphabet, self.batch_size = synthesis, alphabet, batch_size
+        self.training, self.validation = (_records(words, pairs, split) for split in ("train", "validation"))
+        self.scenes = read_all(read_scenes, scenes, "train")
+
+    def training_batches(self, rng: random.Random) -> Iterator[RawWords]:
+        source = WordSource(self.training, self.scenes, self.alphabet, self.synthesis, rng)
+        waiting: dict[int, list[Sample]] = defaultdict(list)
+        while True:
+            sample = source.draw()
+            width = _training_width(sample, rng)
+            waiting[width].append(sample)
+            if len(waiting[width]) * width >= self.batch_size * 128:
+                yield source.collate(waiting.pop(width), width)
+
+    def validation_batches(self, rank: int, ranks: int) -> Iterator[WordBatch]:
+        waiting: dict[int, list[tuple[torch.Tensor, str]]] = defaultdict(list)
+        for record in self.validation[rank::ranks]:
+            image = load_image(record.image)
+            width = crop_width(image.width / image.height)
+            waiting[width].append((resized(image, width, CROP_HEIGHT), record.text))
+            if len(waiting[width]) == self.batch_size:
+                yield _as_batch(waiting.pop(width))
+        yield from map(_as_batch, waiting.values())
+
+    def on_after_batch_transfer(self, batch: RawWords | WordBatch, dataloader_idx: int) -> WordBatch:
+        if isinstance(batch, WordBatch):
+            return batch
+        crops, texts = batch.develop(), list(batch.texts)
+        worst_radius = legible_radius(texts, crops)
+        worst_radius[len(batch.ink) :] *= 0.4  # photographs have blur of their own
+        crops = degrade(crops, worst_radius)
+        # Taught to say nothing for an upside-down word, the recognizer can tell the reader which way up a word is.
+        for index in some_of(len(texts), _UPSIDE_DOWN_SHARE).tolist():
+            if len(texts[index]) > 2:
+                crops[index], texts[index] = crops[index].flip(1, 2), ""
+        return WordBatch(crops.contiguous(memory_format=torch.channels_last), texts)
+
+
+def _records(words: tuple[Path, ...], pairs: tuple[Path, ...], split: Split) -> list[WordRecord]:
+    paired = read_all(read_pairs, pairs, split)
+    halves = [WordRecord(image, pair.text) for pair in paired for image in (pair.low, pair.high)]
+    return read_all(read_words, words, split) + halves
+
+
+def _training_width(sample: Sample, rng: random.Random) -> int:
+    """About the width at which the word would be read, with enough steps for its characters."""
+    stretch = rng.uniform(0.45, 0.95) if sample.typeset else rng.uniform(0.8, 1.15)  # ink has no margins yet
+    wanted = max(crop_width(stretch * sample.image.width / sample.image.height), 8 * len(sample.text))
+    return min(_WIDTHS, key=lambda width: abs(width - wanted) + rng.random())
+
+
+def _as_batch(items: list[tuple[torch.Tensor, str]]) -> WordBatch:
+    return WordBatch(torch.stack([crop for crop, _ in items]) / 255, [text for _, text in items])

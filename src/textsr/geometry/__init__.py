@@ -1,0 +1,1 @@
+"""Outlines of words, and the thin-plate spline that flattens them."""

@@ -1,0 +1,111 @@
+"""Blocks that the networks share."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.nn.utils import fuse_conv_bn_eval
+
+
+class Network(nn.Module):
+    """A network that can be stored. `settings` are its constructor's arguments, as JSON types."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__()
+        self.settings = settings
+        self.history: list[dict[str, Any]] = []
+        """The training runs that led to these weights, oldest first."""
+
+
+class ConvNorm(nn.Module):
+    """Convolution, batch norm and, unless `linear`, ReLU."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: int = 3,
+        stride: int | tuple[int, int] = 1,
+        groups: int = 1,
+        linear: bool = False,
+    ) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
+        self.norm: nn.Module = nn.BatchNorm2d(outputs)
+        self.linear = linear
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.norm(self.conv(x))
+        return x if self.linear else x.relu_()
+
+
+def fold_batch_norm(network: nn.Module) -> None:
+    """Merge each ConvNorm's batch norm into its convolution, in place. The network can then only infer."""
+    for block in network.eval().modules():
+        if isinstance(block, ConvNorm) and isinstance(block.norm, nn.BatchNorm2d):
+            block.conv, block.norm = fuse_conv_bn_eval(block.conv, block.norm), nn.Identity()
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first = ConvNorm(width, width)
+        self.second = ConvNorm(width, width, linear=True)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.second(self.first(x)).add_(x).relu_()
+
+
+class NearAttention(nn.Module):
+    """Attention whose heads prefer near columns to differing degrees (ALiBi), so no position table limits the width."""
+
+    slopes: Tensor
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(width, width)
+        self.key_value = nn.Linear(width, 2 * width)
+        self.out = nn.Linear(width, width)
+        self.register_buffer("slopes", torch.logspace(0, -5, heads, base=2).view(1, -1, 1, 1), persistent=False)
+
+    def forward(self, cells: Tensor, memory: Tensor, distance: Tensor) -> Tensor:
+        """(batch, n, width) cells attend to (batch, m, width) memory that lies (n, m) columns away."""
+        projected = self.query(cells), *self.key_value(memory).chunk(2, -1)
+        query, key, value = (x.unflatten(-1, (self.slopes.shape[1], -1)).transpose(1, 2) for x in projected)
+        mixed = F.scaled_dot_product_attention(query, key, value, (-self.slopes * distance).to(query.dtype))
+        return self.out(mixed.transpose(1, 2).flatten(2))
+
+
+class Mixer(nn.Module):
+    """A transformer layer on a feature map, whose cells attend to each other or to one `memory` vector a column."""
+
+    def __init__(self, width: int, heads: int, expansion: int) -> None:
+        super().__init__()
+        self.local = nn.Conv2d(width, width, 3, padding=1, groups=width)
+        self.norm = nn.LayerNorm(width)
+        self.attention = NearAttention(width, heads)
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, expansion * width), nn.GELU(), nn.Linear(expansion * width, width)
+        )
+
+    def forward(self, x: Tensor, memory: Tensor | None = None) -> Tensor:
+        rows, columns = x.shape[2:]
+        column = torch.arange(columns, device=x.device)
+        cell_column = column.repeat(rows)
+        cells = (x + self.local(x)).permute(0, 2, 3, 1).flatten(1, 2)
+        normed = self.norm(cells)
+        memory, memory_column = (normed, cell_column) if memory is None else (memory, column)
+        cells = cells + self.attention(normed, memory, (cell_column[:, None] - memory_column).abs())
+        return (cells + self.mlp(cells)).unflatten(1, (rows, columns)).permute(0, 3, 1, 2)
+
+
+def brightness_and_contrast(crops: Tensor) -> tuple[Tensor, Tensor]:
+    """Each crop's mean and spread, shaped to standardise it. The spread has a floor, so blank crops stay finite."""
+    spread, mean = torch.std_mean(crops, (1, 2, 3), keepdim=True)
+    return mean, spread + 0.02
+
+
+def double(crops: Tensor) -> Tensor:
+    """Bicubic enlargement of (batch, channels, height, width) to twice the size."""
+    return F.interpolate(crops, scale_factor=2, mode="bicubic")

@@ -1,0 +1,1 @@
+"""What every model trains with: the optimiser, its schedule and the base LightningModule."""

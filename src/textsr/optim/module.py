@@ -1,0 +1,75 @@
+"""The base of every LightningModule: one network, one optimiser, and a schedule that ends when the run does."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from pytorch_lightning import LightningModule
+from pytorch_lightning.callbacks import Timer
+from torch import Tensor
+
+from textsr.layers import Network
+from textsr.optim.muon import Muon
+
+
+@dataclass
+class Optimisation:
+    """The learning rate rises, holds, then falls linearly to zero. It is never rescaled by the number of devices.
+
+    Args:
+        lr: The highest learning rate.
+        weight_decay: For hidden matrices and kernels.
+        warmup_steps: Length of the rise.
+        decay_share: The last part of the run, by steps or time, over which the rate falls.
+    """
+
+    lr: float = 1e-3
+    weight_decay: float = 0.05
+    warmup_steps: int = 50
+    decay_share: float = 0.7
+
+    def rate(self, step: int, progress: float) -> float:
+        return self.lr * max(min((step + 1) / max(self.warmup_steps, 1), 1, (1 - progress) / self.decay_share), 0)
+
+
+class NetworkModule(LightningModule):
+    """Trains `network`, which is what a run exports."""
+
+    def __init__(self, network: Network, optimisation: Optimisation) -> None:
+        super().__init__()
+        self.network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.optimisation = optimisation
+        self.samples_seen = 0
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        trained = [(name, parameter) for name, parameter in self.named_parameters() if parameter.requires_grad]
+        return Muon(trained, self.optimisation.lr, self.optimisation.weight_decay)
+
+    def progress(self) -> float:
+        """How much of the run is done, by `max_steps` or `max_time`, whichever is nearer."""
+        shares = [self.global_step / self.trainer.max_steps if self.trainer.max_steps > 0 else 0.0]
+        for timer in self.trainer.callbacks:  # type: ignore[attr-defined]
+            if isinstance(timer, Timer) and (left := timer.time_remaining()) is not None:
+                # Every rank takes the first one's clock: with different rates their weights would drift apart.
+                shares.append(self.trainer.strategy.broadcast(timer.time_elapsed() / (timer.time_elapsed() + left)))
+        return max(shares)
+
+    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
+        rate = self.optimisation.rate(self.global_step, self.progress())
+        for group in self.trainer.optimizers[0].param_groups:
+            group["lr"] = rate
+        self.log("lr", rate, batch_size=1)
+
+    def log_losses(self, samples: int, loss: Tensor, **terms: Tensor) -> Tensor:
+        """Record a training step of `samples` on each device, and return its loss."""
+        self.samples_seen += samples * self.trainer.world_size
+        self.log("train/loss", loss, prog_bar=True, batch_size=samples)
+        self.log_dict({f"train/{name}": term for name, term in terms.items()}, batch_size=samples)
+        self.log("train/samples", float(self.samples_seen), batch_size=samples)
+        return loss
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["samples_seen"] = self.samples_seen
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.samples_seen = checkpoint["samples_seen"]

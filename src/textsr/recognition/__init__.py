@@ -1,0 +1,1 @@
+"""Reading a flat crop: networks, CTC decoding and training."""

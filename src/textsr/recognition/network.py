@@ -1,0 +1,42 @@
+"""The `fast` recognizer: convolutions, a transformer over columns, and CTC."""
+
+from torch import Tensor, nn
+
+from textsr.data.alphabet import PRINTABLE
+from textsr.layers import ConvNorm, Mixer, Network, Residual, brightness_and_contrast
+
+
+class Recognizer(Network):
+    """(batch, 3, 32, width) crops in [0, 1] -> (batch, steps, classes) logits.
+
+    Class 0 is the CTC blank, and class i is `alphabet[i - 1]`.
+    """
+
+    def __init__(self, alphabet: str) -> None:
+        super().__init__(alphabet=alphabet)
+        self.alphabet = alphabet
+
+
+class FastRecognizer(Recognizer):
+    """One step for every four pixels of any width."""
+
+    def __init__(self, alphabet: str = PRINTABLE) -> None:
+        super().__init__(alphabet)
+        self.visual = nn.Sequential(
+            ConvNorm(3, 32, stride=2),
+            ConvNorm(32, 64),
+            ConvNorm(64, 96, stride=2),
+            Residual(96),
+            ConvNorm(96, 192, stride=(2, 1)),
+            Residual(192),
+            Mixer(192, heads=6, expansion=4),
+        )
+        self.collapse = nn.Conv2d(192, 256, (4, 1))
+        self.sequence = nn.Sequential(*(Mixer(256, heads=8, expansion=4) for _ in range(4)))
+        self.norm = nn.LayerNorm(256)
+        self.head = nn.Linear(256, len(alphabet) + 1)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        mean, spread = brightness_and_contrast(crops)
+        columns = self.sequence(self.collapse(self.visual((crops - mean) / spread)))
+        return self.head(self.norm(columns[:, :, 0].transpose(1, 2)))

@@ -1,0 +1,1 @@
+"""Finding words as outlines (Text Perceptron): network, labels, decoding and training."""

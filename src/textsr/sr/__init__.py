@@ -1,0 +1,1 @@
+"""Restoring a crop at twice the size (TATT): networks, losses and training."""

@@ -1,0 +1,1 @@
+"""The Hydra and LightningCLI entry points."""

@@ -1,0 +1,39 @@
+"""The networks that training starts from. Configs name these functions as their `class_path`."""
+
+from typing import Any, cast
+
+from textsr.data.alphabet import PRINTABLE
+from textsr.errors import InputError
+from textsr.layers import Network
+from textsr.recognition.network import Recognizer
+from textsr.weights.store import ARCHITECTURES, Role, identify, load
+
+
+def recognizer(architecture: str = "fast", weights: str | None = None, alphabet: str = PRINTABLE) -> Recognizer:
+    """A new recognizer or, given `weights`, a stored one. Characters that it knows keep what it learned of them."""
+    if len(set(alphabet)) != len(alphabet) or not alphabet.strip():
+        raise InputError(f"the alphabet must list each character once: {alphabet!r}")
+    network = cast(Recognizer, _start("recognizer", architecture, None, alphabet=alphabet))
+    if weights is not None:
+        stored = cast(Recognizer, _start("recognizer", architecture, weights))
+        known = [character for character in alphabet if character in stored.alphabet]
+        new, old = ([0] + [each.index(character) + 1 for character in known] for each in (alphabet, stored.alphabet))
+        state = stored.state_dict()
+        for key in ("head.weight", "head.bias"):
+            rows = network.state_dict()[key]
+            rows[new] = state[key][old]
+            state[key] = rows
+        network.load_state_dict(state)
+        network.history = stored.history
+    return network
+
+
+def _start(role: Role, architecture: str, weights: str | None, **settings: Any) -> Network:
+    if architecture not in ARCHITECTURES[role]:
+        raise InputError(f"there is no {role} {architecture!r}; choose from {', '.join(ARCHITECTURES[role])}")
+    if weights is None:
+        return ARCHITECTURES[role][architecture](**settings)
+    network = load(role, weights)
+    if (stored := identify(network)[1]) != architecture:
+        raise InputError(f"{weights}: holds a {stored!r} {role}, not a {architecture!r} one; weights=null starts anew")
+    return network

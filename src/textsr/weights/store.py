@@ -1,0 +1,84 @@
+"""The weight format: `<role>.safetensors` in half precision, described by `<role>.json`.
+
+Loading builds a network from a fixed table. It never unpickles, and never imports by a name found in a file.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import Literal
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from textsr.errors import InputError
+from textsr.layers import Network
+from textsr.recognition.network import FastRecognizer
+
+FORMAT_VERSION = 1
+Role = Literal["spotter", "recognizer", "enhancer"]
+ModelSource = str | os.PathLike[str]
+
+ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
+    "recognizer": {"fast": FastRecognizer},
+}
+_SHIPPED = Path(__file__).parent
+
+
+def locate(role: Role, source: ModelSource) -> Path:
+    """The description file of a shipped name, or of a folder that a run or `store` wrote."""
+    names = sorted(path.parent.name for path in _SHIPPED.glob(f"*/{role}.json"))
+    description = (_SHIPPED / source if source in names else Path(source)) / f"{role}.json"
+    if not description.is_file():
+        raise InputError(f"{source}: neither a shipped {role} ({', '.join(names)}) nor a folder with {role}.json")
+    return description
+
+
+def load(role: Role, source: ModelSource) -> Network:
+    """The stored network in single precision, on the CPU, ready to train."""
+    path = locate(role, source)
+    try:
+        description = json.loads(path.read_text(encoding="utf-8"))
+        if (version := description["format_version"]) != FORMAT_VERSION:
+            raise ValueError(f"format version {version} needs a newer textsr")
+        if (name := description["architecture"]) not in ARCHITECTURES[role]:
+            raise ValueError(f"unknown architecture {name!r}")
+        network = ARCHITECTURES[role][name](**description["settings"])
+        network.load_state_dict(load_file(path.with_suffix(".safetensors")))
+        network.history = description["training"]
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"{path}: cannot load this {role}: {error}") from error
+    return network
+
+
+def store(network: Network, folder: Path) -> None:
+    """Write the network's two files. Each replaces its predecessor in one step, so a kill leaves a whole one."""
+    role, name = identify(network)
+    tensors = {
+        key: (value.half() if value.is_floating_point() else value).cpu().contiguous()
+        for key, value in network.state_dict().items()
+    }
+    description = {
+        "format_version": FORMAT_VERSION,
+        "architecture": name,
+        "settings": network.settings,
+        "training": network.history,
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    _replace(folder / f"{role}.safetensors", save(tensors))
+    _replace(folder / f"{role}.json", (json.dumps(description, indent=2) + "\n").encode())
+
+
+def identify(network: Network) -> tuple[Role, str]:
+    """A network's role and the name of its architecture."""
+    for role, architectures in ARCHITECTURES.items():
+        for name, architecture in architectures.items():
+            if type(network) is architecture:
+                return role, name
+    raise InputError(f"{type(network).__name__} cannot be stored: add it to textsr.weights.store.ARCHITECTURES")
+
+
+def _replace(path: Path, content: bytes) -> None:
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
