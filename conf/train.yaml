@@ -9,6 +9,7 @@ defaults:
 
 name: ${hydra:runtime.choices.experiment}
 seed: 0
+architecture: fast # or paper
 weights: fast # where to start: a shipped name, a run's folder, or null for nothing
 steps: -1 # the run ends after this many steps (-1: no limit) ...
 time: "00:01:00:00" # ... or after DD:HH:MM:SS (null: no limit)

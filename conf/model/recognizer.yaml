@@ -3,7 +3,7 @@ init_args:
   network:
     class_path: textsr.weights.start.recognizer
     init_args:
-      architecture: fast
+      architecture: ${architecture}
       weights: ${weights}
       alphabet: ${alphabet}
   optimisation:

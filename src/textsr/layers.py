@@ -7,6 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils import fuse_conv_bn_eval
 
+_REACH = 128
+"""Columns: the widest training crop, and so the farthest that attention has learned to look."""
+
 
 class Network(nn.Module):
     """A network that can be stored. `settings` are its constructor's arguments, as JSON types."""
@@ -90,6 +93,17 @@ class Mixer(nn.Module):
         )
 
     def forward(self, x: Tensor, memory: Tensor | None = None) -> Tensor:
+        columns = x.shape[3]
+        if columns <= 3 * _REACH:
+            return self._mix(x, memory)
+        pieces = []  # a long line goes in overlapping windows, which keeps time and memory linear
+        for start in range(0, columns, _REACH):
+            window = slice(max(start - _REACH, 0), start + 2 * _REACH)
+            mixed = self._mix(x[..., window], None if memory is None else memory[:, window])
+            pieces.append(mixed[..., start - window.start :][..., :_REACH])
+        return torch.cat(pieces, 3)
+
+    def _mix(self, x: Tensor, memory: Tensor | None) -> Tensor:
         rows, columns = x.shape[2:]
         column = torch.arange(columns, device=x.device)
         cell_column = column.repeat(rows)

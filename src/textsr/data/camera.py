@@ -11,7 +11,7 @@ from textsr.data.chance import Dice, sometimes
 from textsr.geometry.spline import pixel_centres
 from textsr.layers import double
 
-_KERNEL_REACH = 7
+_REACH_ACROSS, _REACH_DOWN = 12, 6
 
 
 def axes(images: Tensor) -> tuple[Tensor, Tensor]:
@@ -25,16 +25,15 @@ def warp(images: Tensor, x: Tensor, y: Tensor, padding: str = "border", mode: st
     return F.grid_sample(images, torch.stack(torch.broadcast_tensors(x, y), -1)[:, 0], mode, padding, False)
 
 
-def lens_kernels(radius: Tensor) -> Tensor:
-    """(batch, side, side) point spreads of about `radius` pixels: soft spots, discs, rings, double images, streaks.
+def lens_kernels(radius: Tensor, stretch: Tensor | float) -> Tensor:
+    """Point spreads of about `radius` pixels, `stretch` times as wide: spots, discs, rings, double images and streaks.
 
     Real defocus is not Gaussian. It doubles thin strokes, and a model that has not seen this takes them for letters.
     """
     dice = Dice(radius)
-    offsets = torch.arange(-_KERNEL_REACH, _KERNEL_REACH + 1, device=radius.device)
-    x, y, angle = offsets.view(1, 1, 1, -1), offsets.view(1, 1, -1, 1), dice.around(torch.pi)
-    wide = dice.between(0.75, 1.35)  # crops are resized without regard to their shape
-    x, y = x / wide, y * wide.clamp(min=1)
+    x, y = (torch.arange(-reach, reach + 1, device=radius.device) for reach in (_REACH_ACROSS, _REACH_DOWN))
+    wide = stretch * dice.between(0.75, 1.35)
+    x, y, angle = x.view(1, 1, 1, -1) / wide, y.view(1, 1, -1, 1) * wide.clamp(1, 1.3), dice.around(torch.pi)
     narrow = torch.lerp(dice.between(0.7, 1), dice.between(0.1, 0.5), dice.flag(0.15))
     along = (x * angle.cos() + y * angle.sin()) / (radius + 0.3)
     across = (y * angle.cos() - x * angle.sin()) / (radius * narrow + 0.3)
@@ -46,8 +45,8 @@ def lens_kernels(radius: Tensor) -> Tensor:
     return (kernels / kernels.sum((2, 3), keepdim=True))[:, 0]
 
 
-def defocus(images: Tensor, radius: Tensor) -> Tensor:
-    return filter2d(images.contiguous(), lens_kernels(radius), border_type="replicate")
+def defocus(images: Tensor, radius: Tensor, stretch: Tensor | float) -> Tensor:
+    return filter2d(images.contiguous(), lens_kernels(radius, stretch), border_type="replicate")
 
 
 def legible_radius(texts: list[str], images: Tensor) -> Tensor:
@@ -62,7 +61,7 @@ def sensor(images: Tensor, strength: float = 1.0) -> Tensor:
     fine = torch.randn_like(images[:, :1]) + torch.randn_like(images) * dice.between()
     noise = torch.lerp(fine, dice.clouds(3, images.shape[2] // 2, images.shape[3] // 2), dice.flag(0.4))
     level = strength * dice.between() ** 3 * (0.3 * images.std((1, 2, 3), keepdim=True) + 0.01)
-    images = sometimes(_compress, 0.2, (images + noise * level).clamp(0, 1))
+    images = sometimes(_compress, 0.2 * strength**0.5, (images + noise * level).clamp(0, 1))
     return (images.clamp(0, 1) * 255).round() / 255
 
 
@@ -74,9 +73,9 @@ def shrink(images: Tensor) -> Tensor:
     return F.interpolate(images, scale_factor=0.5, mode="bicubic", antialias=True)
 
 
-def photograph_small(images: Tensor, radius: Tensor) -> Tensor:
+def photograph_small(images: Tensor, radius: Tensor, stretch: Tensor | float = 1.0, noise: float = 0.6) -> Tensor:
     """The same crops from afar: out of focus, at half the size, and noisy."""
-    return sensor(shrink(defocus(images, radius)), strength=0.6)
+    return sensor(shrink(defocus(images, radius, stretch)), noise)
 
 
 def degrade(images: Tensor, worst_radius: Tensor) -> Tensor:

@@ -8,7 +8,9 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
+from textsr.data.stored import Entry, StoredImage, is_database
 from textsr.errors import InputError
+from textsr.files import image_files
 
 DONT_CARE = "###"
 Split = Literal["train", "validation", "all"]
@@ -17,14 +19,14 @@ Record = TypeVar("Record")
 
 @dataclass(frozen=True, slots=True)
 class WordRecord:
-    image: Path
+    image: StoredImage
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class PairRecord:
-    low: Path
-    high: Path
+    low: StoredImage
+    high: StoredImage
     text: str
 
 
@@ -47,12 +49,24 @@ class SceneRecord:
 
 
 def read_words(folder: Path, split: Split = "all") -> list[WordRecord]:
-    """`labels.tsv` has a file, a tab and its text on each line."""
+    """`labels.tsv` has a file, a tab and its text on each line. Also an LMDB database, or images without labels."""
+    if is_database(folder):
+        return [WordRecord(Entry(folder, f"image-{key}"), text) for key, text in _entries(folder, split)]
+    if folder.is_dir() and not (folder / "labels.tsv").exists():
+        return [WordRecord(image, "") for image in _part(image_files(folder), split)]
     return _read(folder / "labels.tsv", split, lambda file, text: WordRecord(_existing(folder / file), text))
 
 
 def read_pairs(folder: Path, split: Split = "all") -> list[PairRecord]:
-    """As `read_words`, with each file in both `lr/` and `hr/`."""
+    """As `read_words`, with each file in both `lr/` and `hr/`; or one of TextZoom's databases."""
+    if is_database(folder):
+        return [
+            PairRecord(Entry(folder, f"image_lr-{key}"), Entry(folder, f"image_hr-{key}"), text)
+            for key, text in _entries(folder, split)
+        ]
+    if (folder / "lr").is_dir() and not (folder / "labels.tsv").exists():
+        lows = _part(image_files(folder / "lr"), split)
+        return [PairRecord(low, _existing(folder / "hr" / low.relative_to(folder / "lr")), "") for low in lows]
 
     def record(file: str, text: str) -> PairRecord:
         return PairRecord(_existing(folder / "lr" / file), _existing(folder / "hr" / file), text)
@@ -77,9 +91,15 @@ def read_all(read: Callable[[Path, Split], list[Record]], folders: Sequence[Path
     return [record for folder in folders for record in read(folder, split)]
 
 
+def _entries(database: Path, split: Split) -> list[tuple[str, str]]:
+    """Each sample's number, as it is written in keys, and its text."""
+    numbers = _part(list(range(1, int(Entry(database, "num-samples").read()) + 1)), split)
+    return [(f"{number:09}", Entry(database, f"label-{number:09}").read().decode()) for number in numbers]
+
+
 def _existing(image: Path) -> Path:
     if not image.is_file():
-        raise ValueError(f"there is no image {image}")
+        raise InputError(f"there is no image {image}")
     return image
 
 

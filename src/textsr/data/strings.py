@@ -4,6 +4,7 @@ import random
 import string
 from pathlib import Path
 
+from textsr.data.alphabet import spell
 from textsr.errors import InputError
 
 ENGLISH = Path(__file__).with_name("english.txt")
@@ -18,12 +19,11 @@ _PUNCTUATED_FORMS = (*["{}.", "{},"] * 4, "{}!", "{}:", "{}:", "{}?", "{}'s", "{
 
 
 class Strings:
-    """Words, names, numbers and codes that use only `alphabet`. `word_list` has a word a line, commonest first."""
+    """Words, names, numbers and codes that `alphabet` can spell. `word_list` has a word a line, commonest first."""
 
     def __init__(self, alphabet: str, word_list: Path | None = None) -> None:
         self.characters = alphabet.replace(" ", "")
         self.has_space = " " in alphabet
-        self._allowed = set(self.characters)
         try:
             self._words = (word_list or ENGLISH).read_text(encoding="utf-8-sig").split()
         except (OSError, UnicodeError) as error:
@@ -33,7 +33,7 @@ class Strings:
 
     def word(self, rng: random.Random) -> str:
         text = self._any_word(rng)
-        return text if self._allowed.issuperset(text) else _jumble(rng, self.characters, rng.randint(1, 8))
+        return text if spell(text, self.characters) else _jumble(rng, self.characters, rng.randint(1, 8))
 
     def line(self, rng: random.Random, words: int) -> str:
         return (" " if self.has_space else "").join(self.word(rng) for _ in range(words))

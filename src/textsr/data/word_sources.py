@@ -12,10 +12,12 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from textsr.data.alphabet import spell
 from textsr.data.camera import jostle, recolour
-from textsr.data.folders import Instance, SceneRecord, WordRecord
+from textsr.data.folders import DONT_CARE, Instance, SceneRecord, WordRecord
 from textsr.data.fonts import EM, Fonts
 from textsr.data.painting import paint_words
+from textsr.data.stored import open_image
 from textsr.data.streams import endlessly
 from textsr.data.strings import Strings
 from textsr.errors import InputError
@@ -68,7 +70,10 @@ class RawWords(NamedTuple):
 
 
 class WordSource:
-    """An endless mix of typeset words, cut-out words and words from scenes. One instance serves one loader worker."""
+    """An endless mix of typeset words, cut-out words and words from scenes. One instance serves one loader worker.
+
+    If `labelled`, texts are spelled in the alphabet, and words that cannot be are left out.
+    """
 
     def __init__(
         self,
@@ -77,8 +82,9 @@ class WordSource:
         alphabet: str,
         synthesis: Synthesis,
         rng: random.Random,
+        labelled: bool = True,
     ) -> None:
-        self.rng, self.allowed = rng, set(alphabet)
+        self.rng, self.alphabet, self.labelled = rng, alphabet, labelled
         self.strings, self.fonts = Strings(alphabet, synthesis.word_list), Fonts(synthesis.fonts)
         self._backdrops: deque[Image.Image] = deque(maxlen=16)
         words = [record for record in words if self._usable(record.text)]
@@ -88,9 +94,9 @@ class WordSource:
         self._synthetic_share = synthesis.share if any(self._counts) else 1.0
 
     def draw(self) -> Sample:
-        if self.rng.random() < self._synthetic_share:
-            return self._typeset()
-        return next(self.rng.choices(self._photographed, self._counts)[0])
+        synthetic = self.rng.random() < self._synthetic_share
+        image, text = self._typeset() if synthetic else next(self.rng.choices(self._photographed, self._counts)[0])
+        return Sample(image, spell(text, self.alphabet) or text)
 
     def collate(self, samples: Sequence[Sample], width: int) -> RawWords:
         typeset = [sample for sample in samples if sample.typeset]
@@ -106,14 +112,14 @@ class WordSource:
         )
 
     def _usable(self, text: str) -> bool:
-        return bool(text) and "###" not in text and self.allowed.issuperset(text)
+        return DONT_CARE not in text and (not self.labelled or bool(spell(text, self.alphabet)))
 
     def _typeset(self) -> Sample:
         rng = self.rng
         words = rng.choices((1, 2, 3, 4), (94, 3.5, 1.5, 1))[0]
         text = self.strings.line(rng, words)
         face = self.fonts.pick(rng, text)
-        text = face.shown(text) if self.allowed.issuperset(face.shown(text)) else text
+        text = face.shown(text) if spell(face.shown(text), self.alphabet) else text
         if words == 1 and 2 < len(text) < 10 and text.isalnum() and rng.random() < (0.07 if text.isupper() else 0.01):
             return Sample(face.set_stacked(text, rng.randint(3, EM // 3)), text)
         tracking = rng.choices((0, rng.uniform(-2, 2), rng.uniform(0, EM / 2)), (65, 20, 15 * (words == 1)))[0]
@@ -121,7 +127,7 @@ class WordSource:
 
     def _cut_out(self, records: Sequence[WordRecord]) -> Iterator[Sample]:
         for record in endlessly(records, self.rng):
-            image = load_image(record.image)
+            image = open_image(record.image)
             runs_down = len(record.text) > 2 and image.height > 1.5 * image.width
             if not runs_down:  # which way up such a word is, its label does not say
                 yield Sample(image, record.text)

@@ -12,10 +12,10 @@ from textsr.data.batches import WordBatch
 from textsr.data.camera import degrade, legible_radius
 from textsr.data.chance import some_of
 from textsr.data.folders import Split, WordRecord, read_all, read_pairs, read_scenes, read_words
+from textsr.data.stored import open_image
 from textsr.data.streams import StreamedData
 from textsr.data.word_sources import RawWords, Sample, Synthesis, WordSource
 from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
-from textsr.images import load_image
 
 _WIDTHS = (48, 64, 80, 96, 112, 128, 160, 192, 256, 384, 512)
 _UPSIDE_DOWN_SHARE = 0.03
@@ -62,7 +62,7 @@ class WordData(StreamedData):
     def validation_batches(self, rank: int, ranks: int) -> Iterator[WordBatch]:
         waiting: dict[int, list[tuple[torch.Tensor, str]]] = defaultdict(list)
         for record in self.validation[rank::ranks]:
-            image = load_image(record.image)
+            image = open_image(record.image)
             width = crop_width(image.width / image.height)
             waiting[width].append((resized(image, width, CROP_HEIGHT), record.text))
             if len(waiting[width]) == self.batch_size:

@@ -1,7 +1,7 @@
 """The base of every LightningModule: one network, one optimiser, and a schedule that ends when the run does."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from pytorch_lightning import LightningModule
@@ -17,32 +17,44 @@ class Optimisation:
     """The learning rate rises, holds, then falls linearly to zero. It is never rescaled by the number of devices.
 
     Args:
+        method: Muon with AdamW, or Adam as TATT's authors set it.
         lr: The highest learning rate.
-        weight_decay: For hidden matrices and kernels.
+        weight_decay: Muon's, for hidden matrices and kernels.
         warmup_steps: Length of the rise.
-        decay_share: The last part of the run, by steps or time, over which the rate falls.
+        decay_share: The last part of the run, by steps or time, over which the rate falls; 0 for none.
     """
 
+    method: Literal["muon", "adam"] = "muon"
     lr: float = 1e-3
     weight_decay: float = 0.05
     warmup_steps: int = 50
     decay_share: float = 0.7
 
     def rate(self, step: int, progress: float) -> float:
-        return self.lr * max(min((step + 1) / max(self.warmup_steps, 1), 1, (1 - progress) / self.decay_share), 0)
+        rise, fall = (step + 1) / max(self.warmup_steps, 1), (1 - progress) / max(self.decay_share, 1e-9)
+        return self.lr * max(min(rise, 1, fall), 0)
 
 
 class NetworkModule(LightningModule):
-    """Trains `network`, which is what a run exports."""
+    """Trains `network`."""
 
     def __init__(self, network: Network, optimisation: Optimisation) -> None:
         super().__init__()
-        self.network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = network
         self.optimisation = optimisation
         self.samples_seen = 0
 
+    def setup(self, stage: str) -> None:
+        self.to(memory_format=torch.channels_last)
+
+    def trained_networks(self) -> list[Network]:
+        """What a run stores."""
+        return [self.network]
+
     def configure_optimizers(self) -> torch.optim.Optimizer:
         trained = [(name, parameter) for name, parameter in self.named_parameters() if parameter.requires_grad]
+        if self.optimisation.method == "adam":
+            return torch.optim.Adam(trained, self.optimisation.lr, betas=(0.5, 0.999))
         return Muon(trained, self.optimisation.lr, self.optimisation.weight_decay)
 
     def progress(self) -> float:

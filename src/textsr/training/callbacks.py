@@ -27,7 +27,7 @@ class SaveRun(Callback):
         self.experiment, self.every_minutes = experiment, every_minutes
         self._minutes = 0.0
         self._last_save = time.monotonic()
-        self._earlier_runs: list[dict[str, Any]] = []
+        self._earlier_runs: list[list[dict[str, Any]]] = []
 
     def state_dict(self) -> dict[str, Any]:
         return {"minutes": self._minutes}
@@ -37,7 +37,7 @@ class SaveRun(Callback):
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         assert isinstance(pl_module, NetworkModule)
-        self._earlier_runs = pl_module.network.history
+        self._earlier_runs = [network.history for network in pl_module.trained_networks()]
         self._last_save = time.monotonic()
 
     def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, *_: Any) -> None:
@@ -56,8 +56,9 @@ class SaveRun(Callback):
         trainer.save_checkpoint(partial, weights_only=False)
         if trainer.is_global_zero:
             partial.replace(folder / CHECKPOINT)
-            module.network.history = [*self._earlier_runs, self._record(trainer, module)]
-            store(module.network, folder)
+            for network, earlier in zip(module.trained_networks(), self._earlier_runs, strict=True):
+                network.history = [*earlier, self._record(trainer, module)]
+                store(network, folder)
 
     def _record(self, trainer: Trainer, module: NetworkModule) -> dict[str, Any]:
         on_gpu = module.device.type == "cuda"

@@ -6,6 +6,7 @@ from textsr.data.alphabet import PRINTABLE
 from textsr.errors import InputError
 from textsr.layers import Network
 from textsr.recognition.network import Recognizer
+from textsr.sr.network import Enhancer
 from textsr.weights.store import ARCHITECTURES, Role, identify, load
 
 
@@ -26,6 +27,17 @@ def recognizer(architecture: str = "fast", weights: str | None = None, alphabet:
         network.load_state_dict(state)
         network.history = stored.history
     return network
+
+
+def stored_recognizer(weights: str) -> Recognizer:
+    """A recognizer just as it is stored, whatever its architecture and alphabet."""
+    return cast(Recognizer, load("recognizer", weights))
+
+
+def enhancer(architecture: str = "fast", weights: str | None = None, prior: str | None = "fast") -> Enhancer:
+    """A stored enhancer, or a new one for the text prior of the stored recognizer `prior` (null for no prior)."""
+    alphabet = stored_recognizer(prior).alphabet if prior else None
+    return cast(Enhancer, _start("enhancer", architecture, weights, alphabet=alphabet))
 
 
 def _start(role: Role, architecture: str, weights: str | None, **settings: Any) -> Network:

@@ -13,14 +13,18 @@ from safetensors.torch import load_file, save
 
 from textsr.errors import InputError
 from textsr.layers import Network
+from textsr.recognition.crnn import Crnn
 from textsr.recognition.network import FastRecognizer
+from textsr.sr.network import FastEnhancer
+from textsr.sr.tatt import Tatt
 
 FORMAT_VERSION = 1
 Role = Literal["spotter", "recognizer", "enhancer"]
 ModelSource = str | os.PathLike[str]
 
 ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
-    "recognizer": {"fast": FastRecognizer},
+    "recognizer": {"fast": FastRecognizer, "paper": Crnn},
+    "enhancer": {"fast": FastEnhancer, "paper": Tatt},
 }
 _SHIPPED = Path(__file__).parent
 

@@ -1,0 +1,12 @@
+class_path: textsr.data.pairs.PairData
+init_args:
+  pairs: ${pairs}
+  words: ${words}
+  scenes: ${scenes}
+  pair_share: ${pair_share}
+  batch_size: ${batch_size}
+  workers: ${workers}
+  synthesis:
+    share: ${synthetic}
+    fonts: ${fonts}
+    word_list: ${word_list}

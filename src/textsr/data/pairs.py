@@ -1,0 +1,122 @@
+"""The enhancer's DataModule."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from textsr.data.alphabet import PRINTABLE
+from textsr.data.batches import PairBatch
+from textsr.data.camera import defocus, photograph_small, recolour, shrink
+from textsr.data.chance import Dice, sometimes
+from textsr.data.folders import PairRecord, read_all, read_pairs, read_scenes, read_words
+from textsr.data.stored import open_image
+from textsr.data.streams import StreamedData, endlessly
+from textsr.data.word_sources import RawWords, Synthesis, WordSource
+from textsr.errors import InputError
+from textsr.geometry.crops import resized
+
+HEIGHT, WIDTH = 32, 128
+"""Of the sharp half of a pair, as in TextZoom."""
+
+
+class RawPairs(NamedTuple):
+    real: PairBatch | None
+    sharp: RawWords | None
+
+
+def load_pairs(records: Sequence[PairRecord]) -> PairBatch:
+    """Pairs at TextZoom's sizes. Where a record has one sharp image for both halves, this shrinks it."""
+    low = torch.stack([resized(open_image(record.low), WIDTH // 2, HEIGHT // 2) for record in records])
+    high = torch.stack([resized(open_image(record.high), WIDTH, HEIGHT) for record in records])
+    return PairBatch(low / 255, high / 255, [record.text for record in records])
+
+
+class PairData(StreamedData):
+    """Small crops with their sharp doubles: photographed pairs, and sharp words that are degraded on the device.
+
+    Args:
+        synthesis: How sharp words are made up.
+        pairs: Folders or TextZoom databases of photographed pairs.
+        words: Folders of sharp words, labelled or not.
+        scenes: Folders of photos with outlined words.
+        pair_share: The part of each batch that is photographed pairs, if there are any.
+        augment_pairs: Recolour the photographed pairs, and blur some further.
+        batch_size: Pairs a step on each device.
+        workers: Loader processes for each device.
+    """
+
+    def __init__(
+        self,
+        synthesis: Synthesis,
+        pairs: tuple[Path, ...] = (),
+        words: tuple[Path, ...] = (),
+        scenes: tuple[Path, ...] = (),
+        pair_share: float = 1.0,
+        augment_pairs: bool = False,
+        batch_size: int = 64,
+        workers: int = 0,
+    ) -> None:
+        super().__init__(workers)
+        if not 0 <= pair_share <= 1:
+            raise InputError(f"pair_share must be between 0 and 1, not {pair_share}")
+        self.synthesis, self.augment_pairs, self.batch_size = synthesis, augment_pairs, batch_size
+        self.pairs = read_all(read_pairs, pairs, "train")
+        self.real_count = round(pair_share * batch_size) if self.pairs else 0
+        self.words, self.scenes = read_all(read_words, words, "train"), read_all(read_scenes, scenes, "train")
+        self.validation = read_all(read_pairs, pairs, "validation") or [
+            PairRecord(word.image, word.image, word.text) for word in read_all(read_words, words, "validation")
+        ]
+
+    def training_batches(self, rng: random.Random) -> Iterator[RawPairs]:
+        pairs, made_count = endlessly(self.pairs, rng), self.batch_size - self.real_count
+        source = WordSource(self.words, self.scenes, PRINTABLE, self.synthesis, rng, labelled=False)
+        while True:
+            real = load_pairs([next(pairs) for _ in range(self.real_count)]) if self.real_count else None
+            yield RawPairs(
+                real, source.collate([source.draw() for _ in range(made_count)], WIDTH) if made_count else None
+            )
+
+    def validation_batches(self, rank: int, ranks: int) -> Iterator[PairBatch]:
+        records = self.validation[rank::ranks]
+        for start in range(0, len(records), self.batch_size):
+            yield load_pairs(records[start : start + self.batch_size])
+
+    def on_after_batch_transfer(self, batch: RawPairs | PairBatch, dataloader_idx: int) -> PairBatch:
+        if isinstance(batch, PairBatch):
+            return batch
+        parts = [_degraded(batch.sharp)] if batch.sharp else []
+        if batch.real:
+            parts.append(_augmented(batch.real) if self.augment_pairs else batch.real)
+        lows, highs, texts = zip(*parts, strict=True)
+        low, high = (torch.cat(halves).contiguous(memory_format=torch.channels_last) for halves in (lows, highs))
+        return PairBatch(low, high, [text for part in texts for text in part])
+
+
+def _stretch(texts: list[str], device: torch.device) -> Tensor:
+    """How much wider than life each word is at the fixed size. Blur, which is round in life, is stretched as much."""
+    lengths = torch.tensor([len(text) or 6 for text in texts], device=device).view(-1, 1, 1, 1)
+    return (WIDTH / HEIGHT / (0.55 * lengths + 0.3)).clamp(0.5, 2.5)
+
+
+def _degraded(words: RawWords) -> PairBatch:
+    high = words.develop()
+    dice = Dice(high)
+    radius = dice.between(0, 5.5)
+    radius[len(words.ink) :] *= 0.7  # photographs have blur of their own
+    blurred = photograph_small(high, radius, _stretch(words.texts, high.device), noise=0.3)
+    return PairBatch(torch.lerp(blurred, shrink(high).clamp(0, 1), dice.flag(0.1)), high, words.texts)
+
+
+def _augmented(pairs: PairBatch) -> PairBatch:
+    def blur_further(low: Tensor, stretch: Tensor) -> Tensor:
+        return (defocus(low, Dice(low).between(0.5, 2.2), stretch) * 255).round() / 255
+
+    low = sometimes(blur_further, 0.4, pairs.low, _stretch(pairs.texts, pairs.low.device))
+    # Side by side as one image, both halves get the same colours.
+    both = recolour(torch.cat([low.flatten(2), pairs.high.flatten(2)], 2)[..., None])
+    low_pixels, high_pixels = both.split([low[0, 0].numel(), HEIGHT * WIDTH], 2)
+    return PairBatch(low_pixels.reshape(low.shape), high_pixels.reshape(pairs.high.shape), pairs.texts)

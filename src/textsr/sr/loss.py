@@ -1,0 +1,63 @@
+"""TATT's loss, for every enhancer: pixel + alpha x text prior + beta x structure consistency."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from textsr.data.camera import axes, warp
+from textsr.data.chance import Dice
+from textsr.layers import brightness_and_contrast
+from textsr.metrics.similarity import TSSIM_C1, TSSIM_C2, structural_similarity
+
+
+@dataclass
+class Loss:
+    """The terms of the loss, and their weights.
+
+    Args:
+        alpha: Weight of the student's distance from the teacher. It acts only where there is a student.
+        beta: Weight of structure consistency, which costs a second pass through the enhancer.
+        degrees: Training pairs are turned by up to this angle, and sheared.
+        relative: Measure pixel error against each crop's contrast, so that faint text counts as much as bold.
+        c1: TSSIM's constant for luminance.
+        c2: TSSIM's constant for contrast and structure.
+    """
+
+    alpha: float = 1.0
+    beta: float = 0.1
+    degrees: float = 5.0
+    relative: bool = False
+    c1: float = TSSIM_C1
+    c2: float = TSSIM_C2
+
+    def total(self, terms: dict[str, Tensor]) -> Tensor:
+        return terms["pixel"] + self.alpha * terms.get("prior", 0) + self.beta * terms.get("consistency", 0)
+
+    def pixel(self, made: Tensor, target: Tensor) -> Tensor:
+        scale = brightness_and_contrast(target)[1] + 0.05 if self.relative else 1
+        return ((made - target) / scale).square().mean()
+
+    def prior(self, student: Tensor, teacher: Tensor) -> Tensor:
+        """L1 plus KL divergence of (batch, steps, classes) probabilities, each a mean over all entries."""
+        divergence = teacher * ((teacher + 1e-20).log() - (student + 1e-20).log())
+        return (student - teacher).abs().mean() + divergence.mean()
+
+    def consistency(self, deformed_first: Tensor, deformed_last: Tensor, target: Tensor) -> Tensor:
+        """Enhancing then deforming, deforming then enhancing, and the deformed target should all agree."""
+        return 1 - structural_similarity((deformed_first, deformed_last, target), self.c1, self.c2).mean()
+
+    def deformation(self, like: Tensor) -> Callable[[Tensor], Tensor]:
+        """A random turn and shear for each image of a batch, which applies alike at any resolution."""
+        if not self.degrees:
+            return lambda images: images
+        dice = Dice(like)
+        angle, ratio = torch.deg2rad(dice.around(self.degrees)), dice.between(0.05, 0.45)
+
+        def deform(images: Tensor) -> Tensor:
+            x, y = axes(images)
+            cos, sin = angle.cos(), angle.sin()
+            return warp(images, x * cos + ratio * y * sin, y * cos - x / ratio * sin, "zeros")
+
+        return deform
