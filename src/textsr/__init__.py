@@ -1,1 +1,19 @@
 """Find, flatten, read and restore hard text in photos."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from textsr.errors import InputError
+
+if TYPE_CHECKING:
+    from textsr.reader import Reader, rectify
+    from textsr.results import Line, Page, Reading, Word
+
+__all__ = ["InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import torch only when something needs it, so that the command starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'textsr' has no attribute {name!r}")
+    return getattr(import_module("textsr.reader"), name)

@@ -3,148 +3,135 @@
 import io
 import os
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
+from textsr.documents import check_size, enable_heif, is_heif, is_pdf, pdf_pages
 from textsr.errors import InputError
+from textsr.pixels import from_array, to_rgb
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | torch.Tensor
 
-MAX_PIXELS = 170_000_000
-"""Above a 150-megapixel camera, and below the size at which Pillow refuses to open a file."""
-
 # Pillow knows more formats, but some hand the file to another program (EPS runs Ghostscript).
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM")
-_CHANNEL_COUNTS = (1, 3, 4)
+_KEPT_FILE_BYTES = 100_000_000
 
 
-def name_of(source: ImageSource) -> str | None:
-    """The path of a source that is a file."""
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else None
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """An image that results refer back to. A file stays compressed, so that many results take little memory."""
+
+    source: str | None
+    number: int
+    size: tuple[int, int]
+    content: bytes | Image.Image = field(repr=False)
+
+    def image(self) -> Image.Image:
+        return _decode_again(self.content) if isinstance(self.content, bytes) else self.content
+
+
+def is_single(images: object) -> bool:
+    """Whether this is one image. An array with four axes is a batch."""
+    if isinstance(images, np.ndarray | torch.Tensor):
+        return images.ndim != 4
+    return isinstance(images, str | bytes | Image.Image) or not isinstance(images, Iterable)
+
+
+def label(source: ImageSource) -> str:
+    """How messages name a source."""
+    return _path(source) or f"<{type(source).__name__}>"
 
 
 def load_image(source: ImageSource) -> Image.Image:
     """One RGB image. A file of several pages is refused, so that none is lost unnoticed."""
-    with _opened(source) as image:
-        if (count := _page_count(image, source)) > 1:
-            raise InputError(f"{_label(source)}: has {count} pages; Reader.iter_read reads them all")
-        return _to_rgb(image)
+    with _named_errors(source), _opened(source) as (count, page):
+        if count > 1:
+            raise ValueError(f"has {count} pages; Reader.iter_read and `textsr read` read them all")
+        return page(0)
 
 
-def load_pages(source: ImageSource) -> Iterator[Image.Image]:
-    """Each page of a TIFF in turn, or the one image of any other source."""
-    with _opened(source) as image:
-        for page in range(_page_count(image, source)):
-            if page:
-                image.seek(page)
-            yield _to_rgb(image)
+def load_photo(source: ImageSource) -> tuple[Photo, Image.Image]:
+    """As `load_image`, with the record that results keep."""
+    image = load_image(source)
+    return _photo(source, image, 1, whole_file=True), image
 
 
-def to_tensor(image: Image.Image) -> torch.Tensor:
-    """An RGB image as (3, height, width) bytes."""
-    return torch.from_numpy(np.array(image)).permute(2, 0, 1)
+def load_photos(source: ImageSource) -> Iterator[tuple[Photo, Image.Image]]:
+    """Each page of a TIFF or PDF in turn, or the one image of any other source."""
+    with _named_errors(source), _opened(source) as (count, page):
+        for index in range(count):
+            image = page(index)
+            yield _photo(source, image, index + 1, whole_file=count == 1), image
 
 
-def to_image(pixels: torch.Tensor) -> Image.Image:
-    """(3, height, width) floats in [0, 1] as an RGB image."""
-    return Image.fromarray((pixels.clamp(0, 1) * 255).round().byte().permute(1, 2, 0).cpu().numpy())
+def _path(source: ImageSource) -> str | None:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
-def _label(source: ImageSource) -> str:
-    return name_of(source) or f"<{type(source).__name__}>"
+def _photo(source: ImageSource, image: Image.Image, number: int, whole_file: bool) -> Photo:
+    content = source if whole_file and isinstance(source, bytes) else image
+    if whole_file and (path := _path(source)) and Path(path).stat().st_size < _KEPT_FILE_BYTES:
+        content = Path(path).read_bytes()
+    return Photo(_path(source), number, image.size, content)
 
 
-def _page_count(image: Image.Image, source: ImageSource) -> int:
-    # Further frames of a GIF or a phone's JPEG are animation, previews or depth maps: not pages.
-    # A caller who passes an open image has chosen the page already.
-    return getattr(image, "n_frames", 1) if image.format == "TIFF" and image is not source else 1
+_decode_again = lru_cache(maxsize=1)(load_image)
 
 
 @contextmanager
-def _opened(source: ImageSource) -> Iterator[Image.Image]:
-    """The source as an undecoded image. Whatever fails while it is open becomes an InputError that names it."""
+def _named_errors(source: ImageSource) -> Iterator[None]:
     try:
-        if isinstance(source, Image.Image):
-            yield source
-        elif isinstance(source, np.ndarray | torch.Tensor):
-            yield _from_array(source)
-        elif isinstance(source, str | os.PathLike | bytes):
-            if not (len(source) if isinstance(source, bytes) else Path(source).stat().st_size):
-                raise ValueError("the file is empty")
-            with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS) as image:
-                yield image
-        else:
-            raise ValueError("expected a path, bytes, a PIL image, an array or a tensor")
-    except InputError:
-        raise
+        yield
     except UnidentifiedImageError as error:
-        raise InputError(f"{_label(source)}: not an image in a supported format ({', '.join(_FORMATS)})") from error
+        raise InputError(f"{label(source)}: not an image, or in an unknown format, or truncated") from error
     except Image.DecompressionBombError as error:
-        raise InputError(f"{_label(source)}: over the pixel limit of {MAX_PIXELS:,}") from error
-    except (OSError, SyntaxError, EOFError, TypeError, struct.error) as error:  # what Pillow's decoders raise
-        cause = getattr(error, "strerror", None) or f"the image is truncated or damaged ({error})"
-        raise InputError(f"{_label(source)}: {cause}") from error
+        raise InputError(f"{label(source)}: over the pixel limit ({error})") from error
     except ValueError as error:
-        raise InputError(f"{_label(source)}: {error}") from error
+        raise InputError(f"{label(source)}: {error}") from error
+    except (OSError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error) as error:  # what decoders raise
+        cause = getattr(error, "strerror", None) or f"the image is truncated or damaged ({error})"
+        raise InputError(f"{label(source)}: {cause}") from error
 
 
-def _from_array(source: np.ndarray | torch.Tensor) -> Image.Image:
-    if isinstance(source, torch.Tensor):
-        source = (source.float() if source.is_floating_point() else source).numpy(force=True)
-    array = _channels_last(source[0] if source.ndim == 4 and len(source) == 1 else source)
-    if array.dtype.kind not in "buif":
-        raise ValueError(f"pixels must be numbers, not {array.dtype}")
-    if array.dtype != np.uint8:
-        top = array.max()
-        if not np.isfinite(top) or array.min() < -0.25:  # resampling overshoots a little; normalising, far more
-            raise ValueError("pixel values must be finite and not negative; undo any mean and variance normalisation")
-        array = _to_bytes(array, 1 if top < 2 else max(top, 255))
-    return Image.fromarray(array)
+@contextmanager
+def _opened(source: ImageSource) -> Iterator[tuple[int, Callable[[int], Image.Image]]]:
+    """The number of pages, and a function that decodes one."""
+    if isinstance(source, Image.Image):
+        yield 1, lambda _: _as_shown(source)
+    elif isinstance(source, np.ndarray | torch.Tensor):
+        yield 1, lambda _: _as_shown(from_array(source))
+    elif isinstance(source, str | os.PathLike | bytes):
+        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+            if not (start := file.read(16)):
+                raise ValueError("the file is empty")
+            file.seek(0)
+            if is_pdf(start):
+                with pdf_pages(file) as pages:
+                    yield pages
+                return
+            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                image = Image.open(file, formats=[enable_heif()] if is_heif(start) else _FORMATS)
+
+            def page(index: int) -> Image.Image:
+                if index:
+                    image.seek(index)
+                return _as_shown(image)
+
+            # Further frames of a GIF or a phone's JPEG are animation, previews or depth maps, not pages.
+            with closing(image):
+                yield getattr(image, "n_frames", 1) if image.format == "TIFF" else 1, page
+    else:
+        raise ValueError("expected a path, bytes, a PIL image, an array or a tensor")
 
 
-def _channels_last(array: np.ndarray) -> np.ndarray:
-    if array.size and array.ndim == 2:
-        return array
-    if array.size and array.ndim == 3:
-        first, last = (array.shape[axis] in _CHANNEL_COUNTS for axis in (0, 2))
-        if first and last:
-            raise ValueError(f"shape {array.shape} could have its channels first or last; pass a PIL image")
-        if first or last:
-            array = np.moveaxis(array, 0, 2) if first else array
-            return array[..., 0] if array.shape[2] == 1 else array
-    raise ValueError(f"shape {array.shape} is not one image of 1, 3 or 4 channels; pass several as a list")
-
-
-def _to_bytes(array: np.ndarray, white: float) -> np.ndarray:
-    return (array.astype(np.float32) * np.float32(255 / white)).round().clip(0, 255).astype(np.uint8)
-
-
-def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.width * image.height > MAX_PIXELS:
-        raise Image.DecompressionBombError
-    if not image.width * image.height:
-        raise ValueError("the image is empty")
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith(("I", "F")):
-        # Cameras and scanners fill 10, 12 or 14 of the 16 bits, and the file does not say which.
-        values = np.nan_to_num(np.asarray(image))
-        top = float(values.max())
-        image = Image.fromarray(_to_bytes(values, 1 if top < 2 else 2 ** max(int(top).bit_length(), 8) - 1))
-    if image.has_transparency_data:
-        image = _on_backdrop(image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _on_backdrop(image: Image.Image) -> Image.Image:
-    """Dark artwork goes on white and light artwork on black, so that lettering stays visible."""
-    alpha = image.getchannel("A")
-    statistics = ImageStat.Stat(image.convert("L"), alpha)
-    light = statistics.count[0] and statistics.mean[0] > 160
-    backdrop = Image.new("RGB", image.size, "black" if light else "white")
-    backdrop.paste(image, mask=alpha)
-    return backdrop
+def _as_shown(image: Image.Image) -> Image.Image:
+    check_size(image.width, image.height)
+    return to_rgb(ImageOps.exif_transpose(image))

@@ -23,7 +23,8 @@ from textsr.data.strings import Strings
 from textsr.errors import InputError
 from textsr.geometry.crops import CROP_HEIGHT, cut_out, resized
 from textsr.geometry.outline import from_annotation, measure
-from textsr.images import load_image, to_image
+from textsr.images import load_image
+from textsr.pixels import to_image
 
 _INK_HEIGHT = 48
 

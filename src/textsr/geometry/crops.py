@@ -1,15 +1,21 @@
-"""The size at which a word is read."""
+"""Crops of words: cutting them out, and the size at which they are read."""
 
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
 
+from textsr.errors import InputError
 from textsr.geometry.outline import measure
 from textsr.geometry.spline import flatten, widen
-from textsr.images import to_tensor
+from textsr.images import ImageSource, label, load_image
+from textsr.pixels import to_tensor
 
 CROP_HEIGHT = 32
+MARGIN = 0.08
+"""Text heights added around a spotted outline before it is read."""
+MAX_ASPECT = 1000
+"""A line of about 2,000 characters."""
 WIDTH_STEP = 16
 """Widths are multiples of this, so that crops share batches without padding."""
 
@@ -29,9 +35,24 @@ def cut_out(image: Image.Image, outline: np.ndarray, margin: float = 0.0) -> Ten
     """One outline, flattened at the image's own resolution, as (3, height, width) in [0, 1]."""
     wide = widen(torch.from_numpy(outline), margin)
     length, height = (max(round(extent), 1) for extent in measure(wide.numpy()))
-    # Only the word's surroundings become floats. The spline bulges a little between points, hence the slack.
-    slack = 2 + (height + length / 6) / 2
-    corner = (wide.amin(0) - slack).floor().clamp(torch.zeros(2), torch.tensor(image.size) - 1)
-    far_corner = (wide.amax(0) + slack).ceil().clamp(corner + 1, torch.tensor(image.size))
-    patch = to_tensor(image.crop((*corner.tolist(), *far_corner.tolist()))) / 255
-    return flatten(patch, (wide - corner)[None], [(height, length)])[0].clamp(0, 1)
+    return flatten(*surroundings(image, wide[None]), [(height, length)])[0].clamp(0, 1)
+
+
+def surroundings(image: Image.Image, outlines: Tensor) -> tuple[Tensor, Tensor]:
+    """The part of an image that (words, points, 2) outlines need, as floats, and the outlines within that part."""
+    slack = 3 + (outlines - outlines.roll(1, 1)).norm(dim=2).max() / 2  # the spline bulges between its points
+    size = torch.tensor(image.size)
+    corner = (outlines.amin((0, 1)) - slack).floor().clamp(torch.zeros(2), size - 1)
+    far_corner = (outlines.amax((0, 1)) + slack).ceil().clamp(corner + 1, size)
+    (left, top), (right, bottom) = corner.int().tolist(), far_corner.int().tolist()
+    return to_tensor(image.crop((left, top, right, bottom))).float().div_(255), outlines - corner
+
+
+def load_crop(source: ImageSource) -> Image.Image:
+    """A cut-out word or line."""
+    image = load_image(source)
+    if max(image.size) > MAX_ASPECT * min(image.size):
+        raise InputError(
+            f"{label(source)}: {image.width}x{image.height} is over the limit of {MAX_ASPECT}:1 for a line"
+        )
+    return image

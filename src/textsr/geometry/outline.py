@@ -45,6 +45,13 @@ def measure(outline: np.ndarray) -> tuple[float, float]:
     return float(np.hypot(*np.diff(top + bottom, axis=0).T).sum() / 2), float(np.hypot(*(top - bottom).T).mean())
 
 
+def heading(outline: np.ndarray) -> np.ndarray:
+    """The unit vector from head to tail."""
+    half = len(outline) // 2
+    chord = outline[half - 1] + outline[half] - outline[0] - outline[-1]
+    return chord / (np.hypot(*chord) + 1e-9)
+
+
 def turn_over(outline: np.ndarray) -> np.ndarray:
     """The same shape, read from the other end."""
     return np.roll(outline, len(outline) // 2, 0)
@@ -97,8 +104,8 @@ def _find_ends(points: np.ndarray) -> tuple[int, int]:
     """The vertices that follow the head and the tail. An end is an edge between two right turns of about 90 degrees."""
     count = len(points)
     step = np.roll(points, -1, 0) - points
-    heading = np.arctan2(step[:, 1], step[:, 0])
-    excess = (heading - np.roll(heading, 1) + np.pi) % (2 * np.pi) - np.pi - np.pi / 2
+    angle = np.arctan2(step[:, 1], step[:, 0])
+    excess = (angle - np.roll(angle, 1) + np.pi) % (2 * np.pi) - np.pi - np.pi / 2
     before = np.roll(excess, 1)
     edge_cost = abs(excess + before) + (abs(excess) + abs(before)) / 2
     edge_cost += 4 * np.roll(np.hypot(*step.T), 1) / np.hypot(*step.T).sum()  # ends are short

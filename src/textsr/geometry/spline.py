@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 
 import torch
 from kornia.geometry.transform import get_tps_transform, warp_points_tps
@@ -74,6 +75,23 @@ def flatten(image: Tensor, outlines: Tensor, sizes: Sequence[tuple[int, int]]) -
         F.avg_pool2d(piece.unflatten(1, grid.shape[:2]), density)
         for piece, grid, density in zip(pieces, grids, densities, strict=True)
     ]
+
+
+def unflatten(crop: Tensor, outline: Tensor, size: Sequence[int]) -> Tensor:
+    """Lay a (channels, height, width) crop back along its outline, in an otherwise zero image of (height, width) `size`.
+
+    A spline has no closed-form inverse, so each sample is spread over the pixels that `flatten` would read it from.
+    """
+    dense = F.interpolate(crop[None], scale_factor=2, mode="bicubic")[0]  # no gaps on the outside of a bend
+    values = torch.cat([dense, torch.ones_like(dense[:1])]).flatten(1)
+    height, width = size
+    x, y = (_denser(sampling_grid(outline, *crop.shape[1:]), 2).reshape(-1, 2) - 0.5).unbind(1)
+    sums = crop.new_zeros(len(values), height * width)
+    for column, row in product((x.floor(), x.floor() + 1), (y.floor(), y.floor() + 1)):
+        inside = (column >= 0) & (column < width) & (row >= 0) & (row < height)
+        weight = (1 - (x - column).abs()) * (1 - (y - row).abs()) * inside
+        sums.index_add_(1, (row.long() * width + column.long()) * inside, values * weight)
+    return (sums[:-1] / sums[-1].clamp(min=1e-3)).view(-1, height, width)
 
 
 def _denser(grid: Tensor, density: int) -> Tensor:

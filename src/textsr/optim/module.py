@@ -42,7 +42,7 @@ class NetworkModule(LightningModule):
         super().__init__()
         self.network = network
         self.optimisation = optimisation
-        self.samples_seen = 0
+        self.samples_seen, self.progress = 0, 0.0
 
     def setup(self, stage: str) -> None:
         self.to(memory_format=torch.channels_last)
@@ -57,7 +57,7 @@ class NetworkModule(LightningModule):
             return torch.optim.Adam(trained, self.optimisation.lr, betas=(0.5, 0.999))
         return Muon(trained, self.optimisation.lr, self.optimisation.weight_decay)
 
-    def progress(self) -> float:
+    def _measure_progress(self) -> float:
         """How much of the run is done, by `max_steps` or `max_time`, whichever is nearer."""
         shares = [self.global_step / self.trainer.max_steps if self.trainer.max_steps > 0 else 0.0]
         for timer in self.trainer.callbacks:  # type: ignore[attr-defined]
@@ -67,7 +67,8 @@ class NetworkModule(LightningModule):
         return max(shares)
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
-        rate = self.optimisation.rate(self.global_step, self.progress())
+        self.progress = self._measure_progress()
+        rate = self.optimisation.rate(self.global_step, self.progress)
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = rate
         self.log("lr", rate, batch_size=1)

@@ -6,8 +6,14 @@ from textsr.data.alphabet import PRINTABLE
 from textsr.errors import InputError
 from textsr.layers import Network
 from textsr.recognition.network import Recognizer
+from textsr.spotting.network import Spotter
 from textsr.sr.network import Enhancer
 from textsr.weights.store import ARCHITECTURES, Role, identify, load
+
+
+def spotter(architecture: str = "fast", weights: str | None = None) -> Spotter:
+    """A new spotter or, given `weights`, a stored one."""
+    return cast(Spotter, _start("spotter", architecture, weights))
 
 
 def recognizer(architecture: str = "fast", weights: str | None = None, alphabet: str = PRINTABLE) -> Recognizer:

@@ -15,6 +15,7 @@ from textsr.errors import InputError
 from textsr.layers import Network
 from textsr.recognition.crnn import Crnn
 from textsr.recognition.network import FastRecognizer
+from textsr.spotting.network import FastSpotter
 from textsr.sr.network import FastEnhancer
 from textsr.sr.tatt import Tatt
 
@@ -23,6 +24,7 @@ Role = Literal["spotter", "recognizer", "enhancer"]
 ModelSource = str | os.PathLike[str]
 
 ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
+    "spotter": {"fast": FastSpotter},
     "recognizer": {"fast": FastRecognizer, "paper": Crnn},
     "enhancer": {"fast": FastEnhancer, "paper": Tatt},
 }
@@ -36,6 +38,10 @@ def locate(role: Role, source: ModelSource) -> Path:
     if not description.is_file():
         raise InputError(f"{source}: neither a shipped {role} ({', '.join(names)}) nor a folder with {role}.json")
     return description
+
+
+def is_shipped(description: Path) -> bool:
+    return description.parent.parent == _SHIPPED
 
 
 def load(role: Role, source: ModelSource) -> Network:

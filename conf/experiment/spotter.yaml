@@ -1,0 +1,13 @@
+# @package _global_
+# The shipped spotter, trained apart from the recognizer.
+defaults:
+  - override /model: spotter
+  - override /data: scenes
+
+lr: 3.0e-4
+batch_size: 8
+size: 320
+synthetic: 0.25
+scenes:
+  - ${data_root}/scenes/totaltext-train
+  - ${data_root}/scenes/ic15-train

@@ -1,0 +1,85 @@
+"""Synthetic text for scenes: lines, paragraphs, arcs, stacked letters and lone characters, with their outlines."""
+
+import random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw
+
+from textsr.data.folders import Instance
+from textsr.data.fonts import EM, Fonts
+from textsr.data.strings import Strings
+from textsr.geometry.outline import from_box
+
+_PAD = 3
+"""Pixels between a word's ink and its outline, as annotators leave."""
+
+
+class Sign(NamedTuple):
+    ink: np.ndarray
+    words: list[Instance]
+
+    def moved(self, matrix: np.ndarray) -> list[Instance]:
+        return [Instance(cv2.transform(word.polygon[None], matrix)[0], word.text) for word in self.words]
+
+
+class SignWriter:
+    def __init__(self, strings: Strings, fonts: Fonts, rng: random.Random) -> None:
+        self.strings, self.fonts, self.rng = strings, fonts, rng
+
+    def paragraph(self, lines: int, words: int) -> Sign:
+        case = self.rng.choice((str.upper, str.lower, str.lower, str))
+        counts = [self.rng.randint(max(words - 2, 1), words) for _ in range(lines)]
+        return self._set([[case(self.strings.word(self.rng)) for _ in range(count)] for count in counts])
+
+    def character(self) -> Sign:
+        characters = [character for character in self.strings.characters if character.isalnum()]
+        return self._set([[self.rng.choice(characters or self.strings.characters).upper()]])
+
+    def stacked(self) -> Sign:
+        text = self.strings.word(self.rng)[:8].upper()
+        ink = np.array(self.fonts.pick(self.rng, text).set_stacked(text, self.rng.randint(3, EM // 3)))
+        height, width = ink.shape
+        flat = Sign(np.pad(ink, 2 * _PAD), [Instance(from_box(0, 0, width + 2 * _PAD, height + 2 * _PAD) + _PAD, text)])
+        quarter_turn = np.array([[0, -1, flat.ink.shape[0]], [1, 0, 0]], np.float32)
+        return Sign(np.ascontiguousarray(np.rot90(flat.ink, -1)), flat.moved(quarter_turn))
+
+    def arc(self) -> Sign:
+        """A line bent through up to three quarters of a circle, as an arch or a smile."""
+        flat = self.paragraph(1, self.rng.randint(1, 3))
+        height, width = flat.ink.shape
+        sense = self.rng.choice((1, 1, -1))
+        radius = max(width / self.rng.uniform(0.6, 4.8), 1.1 * EM)
+
+        def bend(points: np.ndarray) -> np.ndarray:
+            angle, distance = (points[:, 0] - width / 2) / radius, radius + sense * (height / 2 - points[:, 1])
+            return (distance * np.stack([np.sin(angle), -sense * np.cos(angle)])).T
+
+        outlines = [bend(word.polygon) for word in flat.words]
+        corner, far_corner = np.concatenate(outlines).min(0) - EM / 2, np.concatenate(outlines).max(0) + EM / 2
+        x, y = np.meshgrid(*(np.arange(a, b, dtype=np.float32) + 0.5 for a, b in zip(corner, far_corner, strict=True)))
+        source = np.arctan2(x, -sense * y) * radius + width / 2, height / 2 - sense * (np.hypot(x, y) - radius)
+        ink = cv2.remap(flat.ink, source[0] - 0.5, source[1] - 0.5, cv2.INTER_LINEAR)
+        bent = zip(outlines, flat.words, strict=True)
+        return Sign(ink, [Instance((outline - corner).astype(np.float32), word.text) for outline, word in bent])
+
+    def _set(self, lines: list[list[str]]) -> Sign:
+        rng = self.rng
+        font = self.fonts.pick(rng, "".join(word for line in lines for word in line)).font
+        pitch, space = EM * rng.uniform(1.05, 1.7), max(font.getlength(" "), EM / 4) * rng.uniform(1, 1.4)
+        places = []
+        for row, line in enumerate(lines):
+            x, y = EM / 2 + rng.choice((0, 0, rng.uniform(0, 2 * EM))), 1.3 * EM + row * pitch
+            for word in line:
+                places.append((x, y, word))
+                x += font.getlength(word) + (space if rng.random() < 0.93 else rng.uniform(1, 5) * EM)
+        width = max(x + font.getlength(word) for x, _, word in places) + EM / 2
+        canvas = Image.new("L", (int(width), int(places[-1][1] + 0.7 * EM)))
+        draw, words = ImageDraw.Draw(canvas), []
+        for x, y, word in places:
+            draw.text((x, y), word, 255, font, anchor="ls")
+            left, top, right, bottom = draw.textbbox((x, y), word, font, anchor="ls")
+            top, bottom = min(top, y - EM * 0.45) - _PAD, max(bottom, y) + _PAD
+            words.append(Instance(from_box(left - 1, top, right + 1, bottom), word))
+        return Sign(np.array(canvas), words)

@@ -1,0 +1,1 @@
+"""The steps that `Reader` composes. Each is handed loaded networks."""

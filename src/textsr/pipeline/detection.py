@@ -1,0 +1,106 @@
+"""Finding outlines in a photo of any size, at the scales its text needs and in bounded memory."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from textsr.geometry.outline import measure
+from textsr.geometry.polygons import undominated
+from textsr.pipeline.running import device_of
+from textsr.spotting import maps
+from textsr.spotting.network import SIZE_STEP, Spotter
+from textsr.spotting.shape_transform import decode
+
+_FIRST_LOOK_PIXELS = 1280 * 720
+_MOST_FIRST_ZOOM = 1.25
+_LEAST_CLOSE_ZOOM = 0.6
+"""A large photo is also seen at this zoom, which finds words down to about 14 of its pixels in height."""
+_SMALL, _COMFORTABLE, _LARGE = 12, 18, 110
+"""Text heights in the network's input: where it starts to merge words, where it is at ease, and where it splits them."""
+_LEAST_SCORE = 0.7
+_TILE, _TILE_OVERLAP = 1280, 128
+_FLAT = 6
+"""A tile whose neighbouring pixels never differ by this much has no text."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    outline: np.ndarray
+    score: float
+    zoom: float
+    """Of the look that found it."""
+
+    @property
+    def seen_height(self) -> float:
+        return measure(self.outline)[1] * self.zoom
+
+
+def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
+    """One look at about a megapixel; a closer one for large photos or small print; a farther one for huge letters."""
+    pixels = np.asarray(photo)
+    zoom = min(math.sqrt(_FIRST_LOOK_PIXELS / (photo.width * photo.height)), _MOST_FIRST_ZOOM)
+    found = _look(spotter, pixels, zoom)
+    heights = [word.seen_height for word in found]
+    small_print = sum(height < _SMALL for height in heights) > max(len(found) / 3, 5)
+    if small_print or zoom < _LEAST_CLOSE_ZOOM:
+        found += _look(spotter, pixels, max(1.7 * zoom if small_print else 1.4 * zoom, _LEAST_CLOSE_ZOOM))
+    if not found or max(heights, default=0) > _LARGE:
+        found += _look(spotter, pixels, zoom / 2.5)
+    if len({word.zoom for word in found}) < 2:
+        return found
+    kept = undominated([word.outline for word in found], [_merit(word) for word in found], [w.zoom for w in found])
+    return [found[index] for index in kept]
+
+
+def _merit(word: Detection) -> float:
+    """Of two looks at one word, prefer that in which it had a size that the network handles well."""
+    height = word.seen_height
+    return word.score - 0.3 * max(math.log(_COMFORTABLE / height), math.log(height / (0.7 * _LARGE)), 0)
+
+
+def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
+    size = np.array(pixels.shape[1::-1])
+    view_size = np.maximum((size * zoom).round().astype(int), 1)
+    view = cv2.resize(pixels, view_size.tolist(), interpolation=cv2.INTER_AREA if zoom < 0.8 else cv2.INTER_CUBIC)
+    spare_width, spare_height = (-view_size % SIZE_STEP).tolist()
+    view = cv2.copyMakeBorder(view, 0, spare_height, 0, spare_width, cv2.BORDER_REPLICATE)
+    outlines, scores = decode(*_predict(spotter, view))
+    outlines = (outlines * size / view_size).astype(np.float32)
+    in_photo = ((outlines.mean(1) > 0) & (outlines.mean(1) < size)).all(1)
+    wanted = in_photo & (scores > _LEAST_SCORE)
+    return [Detection(outline, score, zoom) for outline, score in zip(outlines[wanted], scores[wanted], strict=True)]
+
+
+def _predict(spotter: Spotter, view: np.ndarray) -> tuple[Tensor, Tensor]:
+    """The maps of a whole view, stitched from overlapping tiles so that no word is cut."""
+    shape = view.shape[0] // maps.STRIDE, view.shape[1] // maps.STRIDE
+    logits, offsets = torch.zeros(len(maps.REGIONS), *shape), torch.zeros(maps.OFFSET_COUNT, *shape)
+    logits[maps.BACKGROUND] = 20
+    for (rows, own_rows), (columns, own_columns) in product(*map(_tiles, view.shape[:2])):
+        tile = view[rows, columns]
+        if max(cv2.norm(tile[1:], tile[:-1], cv2.NORM_INF), cv2.norm(tile[:, 1:], tile[:, :-1], cv2.NORM_INF)) < _FLAT:
+            continue
+        planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2) / 255)
+        for whole, part in zip((logits, offsets), planes, strict=True):
+            whole[:, _cells(own_rows), _cells(own_columns)] = part[
+                0, :, _cells(own_rows, rows.start), _cells(own_columns, columns.start)
+            ]
+    return logits, offsets
+
+
+def _tiles(length: int) -> list[tuple[slice, slice]]:
+    """Along one side: the pixels that each tile sees, and those for which its answer is used."""
+    count = math.ceil(length / _TILE)
+    step = SIZE_STEP * math.ceil(length / count / SIZE_STEP)
+    owned = [(start, min(start + step, length)) for start in range(0, length, step)]
+    return [(slice(max(a - _TILE_OVERLAP // 2, 0), b + _TILE_OVERLAP // 2), slice(a, b)) for a, b in owned]
+
+
+def _cells(pixels: slice, origin: int = 0) -> slice:
+    return slice((pixels.start - origin) // maps.STRIDE, (pixels.stop - origin) // maps.STRIDE)

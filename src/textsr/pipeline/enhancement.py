@@ -1,0 +1,56 @@
+"""Enhancing crops of any size with a network that knows 16-pixel text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from textsr.geometry.crops import CROP_HEIGHT, crop_width
+from textsr.layers import double
+from textsr.pipeline.running import by_width, device_of
+from textsr.recognition.network import Recognizer
+from textsr.sr.network import Enhancer
+from textsr.sr.prior import text_prior
+
+
+@dataclass
+class CropEnhancer:
+    network: Enhancer
+    recognizer: Recognizer | None
+    """Gives the text prior."""
+
+    def enhance(self, crops: Sequence[Tensor]) -> list[Tensor]:
+        """(3, height, width) crops in [0, 1] -> exactly twice the size, not clamped."""
+        return [double(crop[None])[0].add_(detail) for crop, detail in zip(crops, self.details(crops), strict=True)]
+
+    def details(self, crops: Sequence[Tensor]) -> list[Tensor]:
+        """What to add to each crop's bicubic double.
+
+        The network sees the crop 16 pixels high and infers finer detail. A taller crop may hold that detail already,
+        and gets only the share that it lacks: all of it if blurred, and nothing if sharp.
+        """
+        lows = [_resized(crop, CROP_HEIGHT // 2, crop_width(crop.shape[2] / crop.shape[1]) // 2) for crop in crops]
+        inferred = by_width([low.clamp(0, 1) for low in lows], device_of(self.network), self._infer)
+        details = []
+        for crop, low, detail in zip(crops, lows, inferred, strict=True):
+            if crop.shape[1] > low.shape[1]:
+                held = _resized(crop, *detail.shape[1:]) - double(low[None])[0]
+                detail = detail * _lacking_share(detail, held)
+            details.append(_resized(detail, 2 * crop.shape[1], 2 * crop.shape[2]))
+        return details
+
+    def _infer(self, lows: Tensor) -> Tensor:
+        prior = text_prior(self.recognizer, lows) if self.recognizer else None
+        return (self.network(self.network.channels(lows), prior)[:, :3] - double(lows)).cpu()
+
+
+def _lacking_share(inferred: Tensor, held: Tensor) -> Tensor:
+    return (1 - 1.5 * (inferred * held).sum() / inferred.square().sum().clamp(min=1e-8)).clamp(0, 1)
+
+
+def _resized(crop: Tensor, height: int, width: int) -> Tensor:
+    if crop.shape[1:] == torch.Size((height, width)):
+        return crop
+    return F.interpolate(crop[None], (height, width), mode="bicubic", antialias=True)[0]

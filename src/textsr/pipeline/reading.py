@@ -1,0 +1,91 @@
+"""Reading crops, whichever way up they are."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from textsr.data.alphabet import plain
+from textsr.errors import InputError
+from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
+from textsr.pipeline.running import by_width, device_of
+from textsr.pixels import to_image
+from textsr.recognition.decoding import decode
+from textsr.recognition.network import Recognizer
+from textsr.results import Reading
+
+EngineCallable = Callable[[list[Image.Image]], Iterable[tuple[str, float]]]
+
+UNSURE = 0.5
+"""Below this confidence, a word is also read the other way up."""
+_TURN_MARGIN = 0.25
+_TALL = 1.5
+
+
+class CropReader(Protocol):
+    def flattened(self, crops: Sequence[Tensor]) -> list[Reading]:
+        """Read (3, 32, width) crops in [0, 1]."""
+
+    def images(self, images: Sequence[Image.Image]) -> list[Reading]:
+        """Read cut-out words or lines of any size."""
+
+
+class NetworkReader:
+    def __init__(self, network: Recognizer, prefer_english: bool) -> None:
+        self.network, self.prefer_english = network, prefer_english
+
+    def flattened(self, crops: Sequence[Tensor]) -> list[Reading]:
+        def read(batch: Tensor) -> list[Reading]:
+            probabilities = self.network(batch).softmax(-1).numpy(force=True)
+            return [decode(row, self.network.alphabet, self.prefer_english) for row in probabilities]
+
+        return by_width(crops, device_of(self.network), read)
+
+    def images(self, images: Sequence[Image.Image]) -> list[Reading]:
+        readings = self._upright(images)
+        retries = [
+            (index, images[index].transpose(turn))
+            for index, reading in enumerate(readings)
+            for turn in _turns_to_try(images[index], reading)
+        ]
+        for (index, _), other in zip(retries, self._upright([image for _, image in retries]), strict=True):
+            if outreads(other, readings[index]):
+                readings[index] = other
+        return readings
+
+    def _upright(self, images: Sequence[Image.Image]) -> list[Reading]:
+        return self.flattened([resized(im, crop_width(im.width / im.height), CROP_HEIGHT) / 255 for im in images])
+
+
+class EngineReader:
+    """Another OCR engine, as a callable."""
+
+    def __init__(self, engine: EngineCallable) -> None:
+        self.engine = engine
+
+    def flattened(self, crops: Sequence[Tensor]) -> list[Reading]:
+        return self.images([to_image(crop) for crop in crops])
+
+    def images(self, images: Sequence[Image.Image]) -> list[Reading]:
+        readings = [Reading(str(text), float(sure)) for text, sure in self.engine(list(images))] if images else []
+        if len(readings) != len(images):
+            raise InputError(f"the recognizer gave {len(readings)} readings for {len(images)} crops")
+        return readings
+
+
+def outreads(turned: Reading, original: Reading) -> bool:
+    """Whether a word reads clearly better turned. One or two characters, such as 6 and 9, read well both ways."""
+    short_and_legible = len(plain(turned.text)) < 3 and len(plain(original.text)) > 0
+    return turned.confidence > original.confidence + _TURN_MARGIN * (2 if short_and_legible else 1)
+
+
+def turn_crop(crop: Tensor) -> Tensor:
+    return torch.flip(crop, (1, 2))
+
+
+def _turns_to_try(image: Image.Image, reading: Reading) -> list[Image.Transpose]:
+    if image.height > _TALL * image.width and reading.confidence < 0.9:
+        return [Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_270]
+    return [Image.Transpose.ROTATE_180] if reading.confidence < UNSURE / 2 else []

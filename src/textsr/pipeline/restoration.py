@@ -1,0 +1,39 @@
+"""A whole photo at twice the size, with each word's inferred detail laid back along its outline."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from textsr.geometry.crops import cut_out, surroundings
+from textsr.geometry.spline import pixel_centres, unflatten, widen
+from textsr.pipeline.enhancement import CropEnhancer
+from textsr.pixels import to_image
+
+_MARGIN = 0.15
+"""Text heights around each word, over which its detail fades out."""
+_WORDS_AT_ONCE = 64
+
+
+def restore(enhancer: CropEnhancer, photo: Image.Image, outlines: Sequence[np.ndarray]) -> Image.Image:
+    """Only differences from the bicubic double are added, and they fade to nothing, so there is no seam."""
+    restored = photo.resize((2 * photo.width, 2 * photo.height), Image.Resampling.BICUBIC)
+    for start in range(0, len(outlines), _WORDS_AT_ONCE):
+        some = outlines[start : start + _WORDS_AT_ONCE]
+        details = enhancer.details([cut_out(photo, outline, _MARGIN) for outline in some])
+        for outline, detail in zip(some, details, strict=True):
+            doubled = 2 * widen(torch.from_numpy(outline), _MARGIN)[None]
+            patch, local = surroundings(restored, doubled)
+            patch += unflatten(detail * _fade(*detail.shape[1:]), local[0], patch.shape[1:])
+            left, top = (doubled - local)[0, 0].round().int().tolist()
+            restored.paste(to_image(patch), (left, top))
+    return restored
+
+
+def _fade(height: int, width: int) -> Tensor:
+    """1 over the word, falling to 0 across the margin."""
+    margin = height * _MARGIN / (1 + 2 * _MARGIN)
+    down, across = (((1 - pixel_centres(count).abs()) * count / 2 / margin).clamp(max=1) for count in (height, width))
+    return down[:, None] * across

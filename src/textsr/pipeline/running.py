@@ -1,0 +1,67 @@
+"""Running networks for inference."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from textsr.errors import InputError
+from textsr.layers import fold_batch_norm
+
+Net = TypeVar("Net", bound=nn.Module)
+Result = TypeVar("Result")
+
+_BATCH_COLUMNS = {"cpu": 3072, "cuda": 65536}
+"""The summed width of a batch at the reading height. On a CPU, more would fall out of the cache."""
+
+
+def choose_device(name: str | torch.device | None) -> torch.device:
+    try:
+        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"cannot use the device {name!r}: {str(error).splitlines()[0]}") from error
+    return device
+
+
+def prepare(network: Net, device: torch.device) -> Net:
+    """Fold batch norm and move to the device, channels last."""
+    fold_batch_norm(network)
+    return network.requires_grad_(False).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
+def by_width(crops: Sequence[Tensor], device: torch.device, run: Callable[[Tensor], Iterable[Result]]) -> list[Result]:
+    """`run`'s result for each (3, height, width) crop. Only equals share a batch, so batch-mates change nothing."""
+    groups: dict[torch.Size, list[int]] = defaultdict(list)
+    for index, crop in enumerate(crops):
+        groups[crop.shape].append(index)
+    results: dict[int, Result] = {}
+    for (_, height, width), indices in groups.items():
+        size = max(_BATCH_COLUMNS.get(device.type, _BATCH_COLUMNS["cpu"]) * height // 32 // width, 1)
+        for start in range(0, len(indices), size):
+            chosen = indices[start : start + size]
+            batch = torch.stack([crops[index] for index in chosen]).to(device, memory_format=torch.channels_last)
+            results.update(zip(chosen, run(batch), strict=True))
+    return [results[index] for index in range(len(crops))]
+
+
+def in_groups(items: Iterable[Result], share: Callable[[Result], float]) -> Iterator[list[Result]]:
+    """Consecutive items, until their shares add up to 1. If the source fails, those before the failure still come."""
+    group, total = [], 0.0
+    try:
+        for item in items:
+            group.append(item)
+            if (total := total + share(item)) >= 1:
+                yield group
+                group, total = [], 0.0
+    except InputError:
+        yield group
+        raise
+    if group:
+        yield group

@@ -1,0 +1,78 @@
+"""From outlines to words: flatten, read, and settle which way up each one is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from textsr.data.alphabet import plain
+from textsr.geometry.crops import CROP_HEIGHT, MARGIN, crop_width, surroundings
+from textsr.geometry.outline import heading, measure, turn_over
+from textsr.geometry.spline import flatten, widen
+from textsr.pipeline.detection import Detection
+from textsr.pipeline.reading import UNSURE, CropReader, outreads, turn_crop
+from textsr.results import Reading
+
+
+@dataclass
+class Candidate:
+    outline: np.ndarray
+    score: float
+    crop: Tensor
+    reading: Reading = Reading("", 0.0)  # noqa: RUF009 (immutable)
+    turned_reading: Reading | None = None
+
+    @property
+    def confidence(self) -> float:
+        return self.reading.confidence * self.score
+
+    def turn(self) -> None:
+        assert self.turned_reading is not None
+        self.outline, self.reading, self.turned_reading = turn_over(self.outline), self.turned_reading, self.reading
+
+
+def flatten_words(photo: Image.Image, detections: Sequence[Detection]) -> list[Candidate]:
+    """All of a photo's words at the reading size, in one sampling call."""
+    if not detections:
+        return []
+    outlines = widen(torch.from_numpy(np.stack([found.outline for found in detections])), MARGIN)
+    sizes = [(CROP_HEIGHT, crop_width(length / max(height, 1))) for length, height in map(measure, outlines.numpy())]
+    crops = flatten(*surroundings(photo, outlines), sizes)
+    return [Candidate(d.outline, float(d.score), crop.clamp_(0, 1)) for d, crop in zip(detections, crops, strict=True)]
+
+
+def read_words(reader: CropReader, photos: Sequence[list[Candidate]]) -> None:
+    """Fill in the readings of several photos' words, which share batches, and turn those that were upside down."""
+    words = [word for photo in photos for word in photo]
+    for word, reading in zip(words, reader.flattened([word.crop for word in words]), strict=True):
+        word.reading = reading
+
+    # The spotter's head and tail are weak evidence, so the recognizer decides wherever it is unsure.
+    doubted = [word for word in words if word.reading.confidence < UNSURE]
+    _read_turned(reader, doubted)
+    for word in doubted:
+        if word.turned_reading and outreads(word.turned_reading, word.reading):
+            word.turn()
+
+    # A word that reads well both ways, such as 6 or NO, follows its photo's other words.
+    contrary = [word for photo in photos for word in _against_the_flow(photo)]
+    _read_turned(reader, [word for word in contrary if word.turned_reading is None])
+    for word in contrary:
+        if word.turned_reading and not outreads(word.reading, word.turned_reading):
+            word.turn()
+
+
+def _read_turned(reader: CropReader, words: Sequence[Candidate]) -> None:
+    for word, reading in zip(words, reader.flattened([turn_crop(word.crop) for word in words]), strict=True):
+        word.turned_reading = reading
+
+
+def _against_the_flow(words: Sequence[Candidate]) -> list[Candidate]:
+    """Words that run against the sure, long ones or, if there are none, from right to left."""
+    flow = np.array([1.0, 0.0])
+    for word in words:
+        flow += heading(word.outline) * word.reading.confidence**2 * max(len(plain(word.reading.text)) - 2, 0)
+    return [word for word in words if heading(word.outline) @ flow < -0.5 * np.hypot(*flow)]

@@ -1,0 +1,210 @@
+"""The public pipeline: `Reader` and `rectify`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar, cast, overload
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from textsr.errors import InputError
+from textsr.geometry.crops import cut_out, load_crop
+from textsr.geometry.layout import reading_order
+from textsr.geometry.outline import from_polygon
+from textsr.images import ImageSource, Photo, is_single, load_image, load_photo, load_photos
+from textsr.pipeline.detection import detect
+from textsr.pipeline.models import Models
+from textsr.pipeline.reading import EngineCallable
+from textsr.pipeline.restoration import restore
+from textsr.pipeline.running import in_groups
+from textsr.pipeline.words import Candidate, flatten_words, read_words
+from textsr.pixels import to_image, to_tensor
+from textsr.recognition.lexicon import Lexicon, LexiconSource
+from textsr.results import Line, Page, Reading, Word
+from textsr.weights.store import ModelSource
+
+MIN_CONFIDENCE = 0.4
+Result = TypeVar("Result")
+Images = ImageSource | Iterable[ImageSource]
+
+_WORDS_AT_ONCE, _PAGES_AT_ONCE, _PIXELS_AT_ONCE = 128, 8, 16_000_000
+_CROPS_AT_ONCE = 1024
+
+
+class Reader:
+    """Finds, reads and restores text. Each model loads on first use, and one reader can serve several threads.
+
+    An image is a path, bytes, a PIL image, an array or a tensor. Every method gives one result for one image and a list
+    for several. Bad input raises `InputError`.
+
+    Args:
+        spotter: A shipped name, an exported folder or a training run's folder, as are the next two.
+        recognizer: Or a callable from a list of PIL images to a list of (text, confidence).
+        enhancer: Used by `enhance` and `restore` only.
+        device: A torch device; by default a CUDA GPU if there is one.
+    """
+
+    def __init__(
+        self,
+        spotter: ModelSource = "fast",
+        recognizer: ModelSource | EngineCallable = "fast",
+        enhancer: ModelSource = "fast",
+        device: str | torch.device | None = None,
+    ) -> None:
+        self.models = Models(spotter, recognizer, enhancer, device)
+
+    @overload
+    def read(  # type: ignore[overload-overlap]
+        self, images: ImageSource, *, min_confidence: float = ..., lexicon: LexiconSource | None = ...
+    ) -> Page: ...
+    @overload
+    def read(
+        self, images: Iterable[ImageSource], *, min_confidence: float = ..., lexicon: LexiconSource | None = ...
+    ) -> list[Page]: ...
+    def read(
+        self, images: Images, *, min_confidence: float = MIN_CONFIDENCE, lexicon: LexiconSource | None = None
+    ) -> Page | list[Page]:
+        """The words of a photo, less those below `min_confidence`. With a `lexicon`, each becomes its nearest entry."""
+        return _each(images, lambda sources: self._pages(map(load_photo, sources), min_confidence, lexicon))
+
+    def iter_read(
+        self,
+        images: Images,
+        *,
+        min_confidence: float = MIN_CONFIDENCE,
+        lexicon: LexiconSource | None = None,
+        on_error: Callable[[InputError], None] | None = None,
+    ) -> Iterator[Page]:
+        """As `read`, lazily and in flat memory, with one result for each page of a TIFF or PDF.
+
+        With `on_error`, a bad file is passed to it and the others are still read.
+        """
+
+        def photos() -> Iterator[tuple[Photo, Image.Image]]:
+            for source in _sources(images):
+                try:
+                    yield from load_photos(source)
+                except InputError as error:
+                    if on_error is None:
+                        raise
+                    on_error(error)
+
+        return self._pages(photos(), min_confidence, lexicon)
+
+    @overload
+    def detect(self, images: ImageSource) -> list[np.ndarray]: ...  # type: ignore[overload-overlap]
+    @overload
+    def detect(self, images: Iterable[ImageSource]) -> list[list[np.ndarray]]: ...
+    def detect(self, images: Images) -> Any:
+        """The (14, 2) outlines of a photo, in reading order. Nothing is read, so an upside-down word may start at its end."""
+
+        def outlines(source: ImageSource) -> list[np.ndarray]:
+            found = [word.outline for word in detect(self.models.spotter(), load_image(source)) if word.score > 0.85]
+            return [found[index] for line in reading_order(found) for index in line]
+
+        return _each(images, lambda sources: map(outlines, sources))
+
+    @overload
+    def recognize(  # type: ignore[overload-overlap]
+        self, crops: ImageSource, *, lexicon: LexiconSource | None = ...
+    ) -> Reading: ...
+    @overload
+    def recognize(self, crops: Iterable[ImageSource], *, lexicon: LexiconSource | None = ...) -> list[Reading]: ...
+    def recognize(self, crops: Images, *, lexicon: LexiconSource | None = None) -> Reading | list[Reading]:
+        """The text of a cut-out word or line."""
+        correct = _correction(lexicon)
+
+        def readings(sources: Iterable[ImageSource]) -> Iterator[Reading]:
+            for group in _crop_groups(sources):
+                yield from map(correct, self.models.crop_reader().images(group))
+
+        return _each(crops, readings)
+
+    @overload
+    def enhance(self, crops: ImageSource) -> Image.Image: ...  # type: ignore[overload-overlap]
+    @overload
+    def enhance(self, crops: Iterable[ImageSource]) -> list[Image.Image]: ...
+    def enhance(self, crops: Images) -> Image.Image | list[Image.Image]:
+        """A cut-out word or line of any size, at exactly twice that size. The new detail is inferred."""
+
+        def enhanced(sources: Iterable[ImageSource]) -> Iterator[Image.Image]:
+            for group in _crop_groups(sources):
+                yield from map(to_image, self.models.enhancer().enhance([to_tensor(crop) / 255 for crop in group]))
+
+        return _each(crops, enhanced)
+
+    @overload
+    def restore(self, images: ImageSource) -> Image.Image: ...  # type: ignore[overload-overlap]
+    @overload
+    def restore(self, images: Iterable[ImageSource]) -> list[Image.Image]: ...
+    def restore(self, images: Images) -> Image.Image | list[Image.Image]:
+        """The whole photo at twice the size: bicubic, with each word enhanced in place."""
+
+        def restored(source: ImageSource) -> Image.Image:
+            image = load_image(source)
+            words = flatten_words(image, detect(self.models.spotter(), image))
+            read_words(self.models.crop_reader(), [words])  # the enhancer needs each word the right way up
+            return restore(self.models.enhancer(), image, [word.outline for word in words])
+
+        return _each(images, lambda sources: map(restored, sources))
+
+    def _pages(
+        self, photos: Iterator[tuple[Photo, Image.Image]], min_confidence: float, lexicon: LexiconSource | None
+    ) -> Iterator[Page]:
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"min_confidence must be between 0 and 1, not {min_confidence}")
+        correct = _correction(lexicon)
+        spotted = ((photo, flatten_words(image, detect(self.models.spotter(), image))) for photo, image in photos)
+        for group in in_groups(spotted, _share_of_a_group):
+            read_words(self.models.crop_reader(), [words for _, words in group])
+            for photo, words in group:
+                yield _page(photo, words, min_confidence, correct)
+
+
+def rectify(image: ImageSource, polygon: ArrayLike) -> Image.Image:
+    """Flatten the text inside a polygon of four or more (x, y) points, which go round from where reading starts.
+
+    The result has the image's own resolution.
+    """
+    photo, outline = load_image(image), from_polygon(polygon)
+    size = np.array(photo.size)
+    if (outline.max(0) <= 0).any() or (outline.min(0) >= size).any() or (abs(outline - size / 2) > size.sum()).any():
+        raise InputError(f"the polygon lies outside the {photo.width}x{photo.height} image")
+    return to_image(cut_out(photo, outline))
+
+
+def _sources(images: Images) -> Iterable[ImageSource]:
+    return [cast(ImageSource, images)] if is_single(images) else cast(Iterable[ImageSource], images)
+
+
+def _each(images: Images, process: Callable[[Iterable[ImageSource]], Iterable[Result]]) -> Result | list[Result]:
+    results = list(process(_sources(images)))
+    return results[0] if is_single(images) else results
+
+
+def _correction(lexicon: LexiconSource | None) -> Callable[[Reading], Reading]:
+    return (lambda reading: reading) if lexicon is None else Lexicon(lexicon).correct
+
+
+def _crop_groups(sources: Iterable[ImageSource]) -> Iterator[list[Image.Image]]:
+    return in_groups(
+        map(load_crop, sources), lambda crop: 1 / _CROPS_AT_ONCE + crop.width * crop.height / _PIXELS_AT_ONCE
+    )
+
+
+def _share_of_a_group(spotted: tuple[Photo, list[Candidate]]) -> float:
+    photo, words = spotted
+    return max(1 / _PAGES_AT_ONCE, len(words) / _WORDS_AT_ONCE, photo.size[0] * photo.size[1] / _PIXELS_AT_ONCE)
+
+
+def _page(
+    photo: Photo, candidates: Sequence[Candidate], min_confidence: float, correct: Callable[[Reading], Reading]
+) -> Page:
+    words = []
+    for candidate in candidates:
+        text, confidence = correct(candidate.reading)
+        if text and confidence * candidate.score >= min_confidence:
+            words.append(Word(text, confidence * candidate.score, candidate.outline.clip(0, photo.size), photo))
+    lines = reading_order([word.polygon for word in words])
+    return Page([Line([words[index] for index in line]) for line in lines], photo)

@@ -1,0 +1,30 @@
+"""The likeliest texts of one crop, by CTC prefix beam search."""
+
+from collections import defaultdict
+
+import numpy as np
+
+_WIDTH = 10
+_LEAST_PROBABILITY = 0.02
+
+
+def likeliest_texts(probabilities: np.ndarray, alphabet: str) -> dict[str, float]:
+    """Up to ten texts for (steps, classes) probabilities, each with the summed probability of the paths found."""
+    options: list[list[tuple[str, float]]] = [[] for _ in probabilities]
+    likely = probabilities >= np.minimum(probabilities.max(1, keepdims=True), _LEAST_PROBABILITY)
+    for (step, index), probability in zip(np.argwhere(likely).tolist(), probabilities[likely].tolist(), strict=True):
+        options[step].append((alphabet[index - 1] if index else "", probability))
+
+    paths = {("", ""): 1.0}  # (text, the last step's character or "" for a blank) -> probability
+    for step_options in options:
+        extended: dict[tuple[str, str], float] = defaultdict(float)
+        for (text, last), before in paths.items():
+            for character, probability in step_options:
+                extended[text if character == last else text + character, character] += before * probability
+        best = sorted(extended, key=extended.__getitem__, reverse=True)[: 2 * _WIDTH]
+        paths = {path: extended[path] for path in best}
+
+    texts: dict[str, float] = defaultdict(float)
+    for (text, _), probability in paths.items():
+        texts[" ".join(text.split())] += probability
+    return dict(sorted(texts.items(), key=lambda item: -item[1])[:_WIDTH])

@@ -1,0 +1,37 @@
+"""From a recognizer's probabilities to one text and a confidence."""
+
+from collections import defaultdict
+from functools import cache
+
+import numpy as np
+
+from textsr.data.alphabet import plain
+from textsr.data.strings import ENGLISH
+from textsr.recognition.beam import likeliest_texts
+from textsr.results import Reading
+
+_ENGLISH_ODDS = 8.0
+
+
+@cache
+def _english() -> frozenset[str]:
+    return frozenset(word for word in ENGLISH.read_text(encoding="utf-8").split() if len(word) > 2)
+
+
+def decode(probabilities: np.ndarray, alphabet: str, prefer_english: bool = False) -> Reading:
+    """The likeliest text of (steps, classes) probabilities.
+
+    Its confidence is the probability of its letters and digits, in any case and with any punctuation.
+    `prefer_english` settles close calls in favour of dictionary words. It cannot overrule a clear reading.
+    """
+    texts = likeliest_texts(probabilities, alphabet)
+    spellings: dict[str, float] = defaultdict(float)
+    for text, probability in texts.items():
+        spellings[plain(text)] += probability
+    unlisted = max(1 - sum(spellings.values()), 0)
+    if prefer_english and len(spellings) > 1:
+        for spelling in spellings.keys() & _english():
+            spellings[spelling] *= _ENGLISH_ODDS
+    best = max(spellings, key=spellings.__getitem__)
+    text = next(text for text in texts if plain(text) == best)
+    return Reading(text, spellings[best] / (unlisted + sum(spellings.values())) if text else 0.0)
