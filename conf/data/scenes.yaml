@@ -1,10 +1,11 @@
 class_path: textsr.data.scenes.SceneData
 init_args:
   scenes: ${scenes}
-  alphabet: ${alphabet}
+  alphabet: ${text:${alphabet}}
   size: ${size}
   batch_size: ${batch_size}
   workers: ${workers}
+  test: ${test}
   synthesis:
     share: ${synthetic}
     fonts: ${fonts}

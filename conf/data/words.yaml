@@ -3,9 +3,10 @@ init_args:
   words: ${words}
   pairs: ${pairs}
   scenes: ${scenes}
-  alphabet: ${alphabet}
+  alphabet: ${text:${alphabet}}
   batch_size: ${batch_size}
   workers: ${workers}
+  test: ${test}
   synthesis:
     share: ${synthetic}
     fonts: ${fonts}

@@ -9,10 +9,10 @@ prior: ${recognizer}
 student: false
 alpha: 0.0
 beta: 0.0
-lr: 2.0e-3
+lr: 1.5e-3
 batch_size: 24
-pair_share: 0.375
-synthetic: 0.65
+pair_share: 0.25
+synthetic: 0.8
 pairs:
   - ${data_root}/pairs/textzoom-train
 words:
@@ -23,7 +23,8 @@ scenes:
 
 model:
   init_args:
-    loss: {degrees: 0.0, relative: true}
+    loss: {degrees: 0.0, relative: true, edges: 3.0}
+    hinted_share: 0.4
     optimisation: {weight_decay: 0.02}
 data:
   init_args:

@@ -5,6 +5,6 @@ init_args:
     init_args:
       architecture: ${architecture}
       weights: ${weights}
-      alphabet: ${alphabet}
+      alphabet: ${text:${alphabet}}
   optimisation:
     lr: ${lr}

@@ -18,3 +18,4 @@ callbacks:
   - class_path: textsr.training.callbacks.SaveRun
     init_args:
       experiment: ${name}
+  - class_path: textsr.training.callbacks.SamplePictures

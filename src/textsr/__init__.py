@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify"]
 
+MIN_CONFIDENCE = 0.4
+"""By default, `read` leaves out words that are less sure than this."""
+
 
 def __getattr__(name: str) -> Any:
     """Import torch only when something needs it, so that the command starts at once."""

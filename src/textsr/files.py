@@ -4,7 +4,7 @@ from pathlib import Path
 
 from textsr.errors import InputError
 
-_SUFFIXES = {
+SUFFIXES = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif", ".jp2"),
     *(".ppm", ".pgm", ".pbm", ".heic", ".heif", ".pdf"),
 }
@@ -15,7 +15,7 @@ def image_files(folder: Path) -> list[Path]:
     files = sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in _SUFFIXES
+        if path.suffix.lower() in SUFFIXES
         and not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )

@@ -50,12 +50,12 @@ def label(source: ImageSource) -> str:
     return _path(source) or f"<{type(source).__name__}>"
 
 
-def load_image(source: ImageSource) -> Image.Image:
+def load_image(source: ImageSource, upright: bool = True) -> Image.Image:
     """One RGB image. A file of several pages is refused, so that none is lost unnoticed."""
     with _named_errors(source), _opened(source) as (count, page):
         if count > 1:
             raise ValueError(f"has {count} pages; Reader.iter_read and `textsr read` read them all")
-        return page(0)
+        return _as_shown(page(0), upright)
 
 
 def load_photo(source: ImageSource) -> tuple[Photo, Image.Image]:
@@ -68,7 +68,7 @@ def load_photos(source: ImageSource) -> Iterator[tuple[Photo, Image.Image]]:
     """Each page of a TIFF or PDF in turn, or the one image of any other source."""
     with _named_errors(source), _opened(source) as (count, page):
         for index in range(count):
-            image = page(index)
+            image = _as_shown(page(index))
             yield _photo(source, image, index + 1, whole_file=count == 1), image
 
 
@@ -103,11 +103,11 @@ def _named_errors(source: ImageSource) -> Iterator[None]:
 
 @contextmanager
 def _opened(source: ImageSource) -> Iterator[tuple[int, Callable[[int], Image.Image]]]:
-    """The number of pages, and a function that decodes one."""
+    """The number of pages, and a function that opens one."""
     if isinstance(source, Image.Image):
-        yield 1, lambda _: _as_shown(source)
+        yield 1, lambda _: source
     elif isinstance(source, np.ndarray | torch.Tensor):
-        yield 1, lambda _: _as_shown(from_array(source))
+        yield 1, lambda _: from_array(source)
     elif isinstance(source, str | os.PathLike | bytes):
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
             if not (start := file.read(16)):
@@ -123,7 +123,7 @@ def _opened(source: ImageSource) -> Iterator[tuple[int, Callable[[int], Image.Im
             def page(index: int) -> Image.Image:
                 if index:
                     image.seek(index)
-                return _as_shown(image)
+                return image
 
             # Further frames of a GIF or a phone's JPEG are animation, previews or depth maps, not pages.
             with closing(image):
@@ -132,6 +132,7 @@ def _opened(source: ImageSource) -> Iterator[tuple[int, Callable[[int], Image.Im
         raise ValueError("expected a path, bytes, a PIL image, an array or a tensor")
 
 
-def _as_shown(image: Image.Image) -> Image.Image:
+def _as_shown(image: Image.Image, upright: bool = True) -> Image.Image:
+    """A decoded copy, which outlives the file and which the caller's later changes do not reach."""
     check_size(image.width, image.height)
-    return to_rgb(ImageOps.exif_transpose(image))
+    return to_rgb(ImageOps.exif_transpose(image) if upright else image.copy())

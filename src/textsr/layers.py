@@ -19,6 +19,8 @@ class Network(nn.Module):
         self.settings = settings
         self.history: list[dict[str, Any]] = []
         """The training runs that led to these weights, oldest first."""
+        self.origin: str | None = None
+        """The name or folder that they were loaded from."""
 
 
 class ConvNorm(nn.Module):
@@ -94,7 +96,7 @@ class Mixer(nn.Module):
 
     def forward(self, x: Tensor, memory: Tensor | None = None) -> Tensor:
         columns = x.shape[3]
-        if columns <= 3 * _REACH:
+        if torch.compiler.is_exporting() or columns <= 3 * _REACH:
             return self._mix(x, memory)
         pieces = []  # a long line goes in overlapping windows, which keeps time and memory linear
         for start in range(0, columns, _REACH):

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from textsr import MIN_CONFIDENCE
 from textsr.errors import InputError
 from textsr.geometry.crops import cut_out, load_crop
 from textsr.geometry.layout import reading_order
@@ -17,19 +18,18 @@ from textsr.pipeline.detection import detect
 from textsr.pipeline.models import Models
 from textsr.pipeline.reading import EngineCallable
 from textsr.pipeline.restoration import restore
-from textsr.pipeline.running import in_groups
-from textsr.pipeline.words import Candidate, flatten_words, read_words
+from textsr.pipeline.running import PIXELS_AT_ONCE, crop_groups, in_groups
+from textsr.pipeline.words import Candidate, flatten_words, read_words, split_at_spaces
 from textsr.pixels import to_image, to_tensor
 from textsr.recognition.lexicon import Lexicon, LexiconSource
 from textsr.results import Line, Page, Reading, Word
+from textsr.spotting.instances import SURE_SCORE
 from textsr.weights.store import ModelSource
 
-MIN_CONFIDENCE = 0.4
 Result = TypeVar("Result")
 Images = ImageSource | Iterable[ImageSource]
 
-_WORDS_AT_ONCE, _PAGES_AT_ONCE, _PIXELS_AT_ONCE = 128, 8, 16_000_000
-_CROPS_AT_ONCE = 1024
+_WORDS_AT_ONCE, _PAGES_AT_ONCE = 128, 8
 
 
 class Reader:
@@ -97,10 +97,12 @@ class Reader:
     @overload
     def detect(self, images: Iterable[ImageSource]) -> list[list[np.ndarray]]: ...
     def detect(self, images: Images) -> Any:
-        """The (14, 2) outlines of a photo, in reading order. Nothing is read, so an upside-down word may start at its end."""
+        """The (14, 2) outlines of a photo, in reading order. Unread, an upside-down one may start at its end."""
 
         def outlines(source: ImageSource) -> list[np.ndarray]:
-            found = [word.outline for word in detect(self.models.spotter(), load_image(source)) if word.score > 0.85]
+            found = [
+                word.outline for word in detect(self.models.spotter(), load_image(source)) if word.score > SURE_SCORE
+            ]
             return [found[index] for line in reading_order(found) for index in line]
 
         return _each(images, lambda sources: map(outlines, sources))
@@ -116,7 +118,7 @@ class Reader:
         correct = _correction(lexicon)
 
         def readings(sources: Iterable[ImageSource]) -> Iterator[Reading]:
-            for group in _crop_groups(sources):
+            for group in crop_groups(map(load_crop, sources), lambda crop: crop):
                 yield from map(correct, self.models.crop_reader().images(group))
 
         return _each(crops, readings)
@@ -129,7 +131,7 @@ class Reader:
         """A cut-out word or line of any size, at exactly twice that size. The new detail is inferred."""
 
         def enhanced(sources: Iterable[ImageSource]) -> Iterator[Image.Image]:
-            for group in _crop_groups(sources):
+            for group in crop_groups(map(load_crop, sources), lambda crop: crop):
                 yield from map(to_image, self.models.enhancer().enhance([to_tensor(crop) / 255 for crop in group]))
 
         return _each(crops, enhanced)
@@ -159,7 +161,7 @@ class Reader:
         for group in in_groups(spotted, _share_of_a_group):
             read_words(self.models.crop_reader(), [words for _, words in group])
             for photo, words in group:
-                yield _page(photo, words, min_confidence, correct)
+                yield _page(photo, [part for word in words for part in split_at_spaces(word)], min_confidence, correct)
 
 
 def rectify(image: ImageSource, polygon: ArrayLike) -> Image.Image:
@@ -184,18 +186,14 @@ def _each(images: Images, process: Callable[[Iterable[ImageSource]], Iterable[Re
 
 
 def _correction(lexicon: LexiconSource | None) -> Callable[[Reading], Reading]:
-    return (lambda reading: reading) if lexicon is None else Lexicon(lexicon).correct
-
-
-def _crop_groups(sources: Iterable[ImageSource]) -> Iterator[list[Image.Image]]:
-    return in_groups(
-        map(load_crop, sources), lambda crop: 1 / _CROPS_AT_ONCE + crop.width * crop.height / _PIXELS_AT_ONCE
-    )
+    if lexicon is None:
+        return lambda reading: reading
+    return (lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)).correct
 
 
 def _share_of_a_group(spotted: tuple[Photo, list[Candidate]]) -> float:
     photo, words = spotted
-    return max(1 / _PAGES_AT_ONCE, len(words) / _WORDS_AT_ONCE, photo.size[0] * photo.size[1] / _PIXELS_AT_ONCE)
+    return max(1 / _PAGES_AT_ONCE, len(words) / _WORDS_AT_ONCE, photo.size[0] * photo.size[1] / PIXELS_AT_ONCE)
 
 
 def _page(
@@ -205,6 +203,13 @@ def _page(
     for candidate in candidates:
         text, confidence = correct(candidate.reading)
         if text and confidence * candidate.score >= min_confidence:
-            words.append(Word(text, confidence * candidate.score, candidate.outline.clip(0, photo.size), photo))
+            words.append(
+                Word(
+                    text,
+                    confidence * candidate.score,
+                    candidate.outline.clip(0, np.array(photo.size, np.float32)),
+                    photo,
+                )
+            )
     lines = reading_order([word.polygon for word in words])
     return Page([Line([words[index] for index in line]) for line in lines], photo)

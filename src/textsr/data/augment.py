@@ -6,7 +6,7 @@ import random
 import numpy as np
 from PIL import Image
 
-from textsr.data.folders import Instance
+from textsr.data.records import Instance
 
 os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"  # or importing it asks the network for a newer version
 import albumentations as A

@@ -2,14 +2,24 @@
 
 from typing import NamedTuple
 
+from PIL import Image
 from torch import Tensor
 
-from textsr.data.folders import Instance
+from textsr.data.records import Instance
+from textsr.layers import double
+from textsr.output.drawing import draw_words
+from textsr.pixels import to_image
+
+Pictures = list[list[tuple[Image.Image, str]]]
+"""For each sample, images and their captions."""
 
 
 class WordBatch(NamedTuple):
     crops: Tensor
     texts: list[str]
+
+    def pictures(self) -> Pictures:
+        return [[(to_image(crop), text)] for crop, text in zip(self.crops, self.texts, strict=True)]
 
 
 class PairBatch(NamedTuple):
@@ -17,6 +27,10 @@ class PairBatch(NamedTuple):
     high: Tensor
     """Twice the size of `low`."""
     texts: list[str]
+
+    def pictures(self) -> Pictures:
+        pairs = zip(double(self.low), self.high, self.texts, strict=True)
+        return [[(to_image(low), text), (to_image(high), "")] for low, high, text in pairs]
 
 
 class SceneLabels:
@@ -31,3 +45,9 @@ class SceneLabels:
 class SceneBatch(NamedTuple):
     photos: Tensor
     scenes: list[SceneLabels]
+
+    def pictures(self) -> Pictures:
+        return [
+            [(draw_words(to_image(photo), [(word.polygon, word.text) for word in scene.words]), "")]
+            for photo, scene in zip(self.photos, self.scenes, strict=True)
+        ]

@@ -1,130 +1,97 @@
-"""Labelled folders of words, pairs and scenes, and the validation split made from each."""
+"""Data sets on disk: which format a folder holds, and the validation split made from it."""
 
-import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
 
-import numpy as np
-
-from textsr.data.stored import Entry, StoredImage, is_database
+from textsr.data.formats import listings
+from textsr.data.formats.parsing import existing
+from textsr.data.formats.per_image import image_key, label_files, read_instances
+from textsr.data.records import PairRecord, SceneRecord, WordRecord
+from textsr.data.stored import Entry, is_database
 from textsr.errors import InputError
 from textsr.files import image_files
 
-DONT_CARE = "###"
 Split = Literal["train", "validation", "all"]
 Record = TypeVar("Record")
 
-
-@dataclass(frozen=True, slots=True)
-class WordRecord:
-    image: StoredImage
-    text: str
+_WORD_LISTINGS = ("labels.tsv", "labels.csv", "labels.txt", "gt.txt", "rec_gt*.txt", "textrecog_*.json")
+_SCENE_LISTINGS = ("labels.txt", "Label.txt", "textdet_*.json", "textspotting_*.json")
 
 
-@dataclass(frozen=True, slots=True)
-class PairRecord:
-    low: StoredImage
-    high: StoredImage
-    text: str
+def read_words(source: Path) -> list[WordRecord]:
+    """A word list or MMOCR file, a folder with one, an LMDB database, or a folder of images without labels."""
+    if is_database(source):
+        return [WordRecord(Entry(source, f"image-{key}"), text) for key, text in listings.read_database(source)]
+    if not (listing := find_listing(source, _WORD_LISTINGS)):
+        return [WordRecord(image, "") for image in image_files(source)]
+    if listing.suffix == ".json":
+        return listings.read_mmocr_words(listing)
+    return listings.read_word_list(listing, listing.parent)
 
 
-@dataclass(frozen=True, slots=True)
-class Instance:
-    """One annotated word of a scene."""
-
-    polygon: np.ndarray
-    text: str
-
-    @property
-    def cared(self) -> bool:
-        return self.text != DONT_CARE
-
-
-@dataclass(frozen=True, slots=True)
-class SceneRecord:
-    image: Path
-    instances: list[Instance]
-
-
-def read_words(folder: Path, split: Split = "all") -> list[WordRecord]:
-    """`labels.tsv` has a file, a tab and its text on each line. Also an LMDB database, or images without labels."""
-    if is_database(folder):
-        return [WordRecord(Entry(folder, f"image-{key}"), text) for key, text in _entries(folder, split)]
-    if folder.is_dir() and not (folder / "labels.tsv").exists():
-        return [WordRecord(image, "") for image in _part(image_files(folder), split)]
-    return _read(folder / "labels.tsv", split, lambda file, text: WordRecord(_existing(folder / file), text))
-
-
-def read_pairs(folder: Path, split: Split = "all") -> list[PairRecord]:
-    """As `read_words`, with each file in both `lr/` and `hr/`; or one of TextZoom's databases."""
-    if is_database(folder):
+def read_pairs(source: Path) -> list[PairRecord]:
+    """One of TextZoom's databases, or a folder with the same file names in `lr/` and `hr/` and perhaps a word list."""
+    if is_database(source):
         return [
-            PairRecord(Entry(folder, f"image_lr-{key}"), Entry(folder, f"image_hr-{key}"), text)
-            for key, text in _entries(folder, split)
+            PairRecord(Entry(source, f"image_lr-{key}"), Entry(source, f"image_hr-{key}"), text)
+            for key, text in listings.read_database(source)
         ]
-    if (folder / "lr").is_dir() and not (folder / "labels.tsv").exists():
-        lows = _part(image_files(folder / "lr"), split)
-        return [PairRecord(low, _existing(folder / "hr" / low.relative_to(folder / "lr")), "") for low in lows]
-
-    def record(file: str, text: str) -> PairRecord:
-        return PairRecord(_existing(folder / "lr" / file), _existing(folder / "hr" / file), text)
-
-    return _read(folder / "labels.tsv", split, record)
+    lows, listing = source / "lr", find_listing(source, _WORD_LISTINGS)
+    if not lows.is_dir():
+        raise InputError(f"{source}: neither an LMDB database nor a folder with lr/ and hr/")
+    words = listings.read_word_list(listing, lows) if listing else read_words(lows)
+    names = [Path(str(word.image)).relative_to(lows) for word in words]
+    return [PairRecord(w.image, existing(source / "hr" / name), w.text) for w, name in zip(words, names, strict=True)]
 
 
-def read_scenes(folder: Path, split: Split = "all") -> list[SceneRecord]:
-    """`labels.txt` is PaddleOCR's: a file, a tab, and a JSON list of `points` and `transcription`."""
-
-    def record(file: str, boxes: str) -> SceneRecord:
-        instances = [
-            Instance(np.array(box["points"], np.float32).reshape(-1, 2), box["transcription"].strip())
-            for box in json.loads(boxes)
-        ]
-        return SceneRecord(_existing(folder / file), instances)
-
-    return _read(folder / "labels.txt", split, record)
-
-
-def read_all(read: Callable[[Path, Split], list[Record]], folders: Sequence[Path], split: Split) -> list[Record]:
-    return [record for folder in folders for record in read(folder, split)]
-
-
-def _entries(database: Path, split: Split) -> list[tuple[str, str]]:
-    """Each sample's number, as it is written in keys, and its text."""
-    numbers = _part(list(range(1, int(Entry(database, "num-samples").read()) + 1)), split)
-    return [(f"{number:09}", Entry(database, f"label-{number:09}").read().decode()) for number in numbers]
-
-
-def _existing(image: Path) -> Path:
-    if not image.is_file():
-        raise InputError(f"there is no image {image}")
-    return image
-
-
-def _read(labels: Path, split: Split, parse: Callable[[str, str], Record]) -> list[Record]:
-    try:
-        lines = labels.read_text(encoding="utf-8-sig").split("\n")
-    except OSError as error:
-        raise InputError(f"{labels}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{labels}: not UTF-8 text") from error
+def read_scenes(source: Path) -> list[SceneRecord]:
+    """A PaddleOCR or MMOCR file, a folder with one, or a folder of images and one label file for each."""
+    if listing := scene_listing(source):
+        return listings.read_mmocr_scenes(listing) if listing.suffix == ".json" else listings.read_paddle(listing)
+    images = defaultdict(list)
+    for image in image_files(source):
+        images[image_key(image.name)].append(image)
     records = []
-    for number, line in _part([(number, line) for number, line in enumerate(lines, 1) if line.strip()], split):
-        file, tab, rest = line.partition("\t")
-        try:
-            if not tab:
-                raise ValueError("expected a file name, a tab and its label")
-            records.append(parse(file.strip(), rest.strip()))
-        except KeyError as error:
-            raise InputError(f"{labels}, line {number}: a word has no {error}") from error
-        except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(f"{labels}, line {number}: {error}") from error
+    for key, file in label_files(source).items():
+        if len(images[key]) != 1:
+            raise InputError(f"{file}: needs one image of the same name in {source}, and has {len(images[key])}")
+        records.append(SceneRecord(images[key][0], read_instances(file), upright=file.suffix == ".json"))
     return records
 
 
-def _part(items: list[Record], split: Split) -> list[Record]:
-    """The last 6% are validation data."""
-    cut = len(items) * 94 // 100
-    return {"train": items[:cut], "validation": items[cut:], "all": items}[split]
+def scene_listing(source: Path) -> Path | None:
+    return None if source.suffix == ".zip" else find_listing(source, _SCENE_LISTINGS)
+
+
+def find_listing(source: Path, patterns: Sequence[str]) -> Path | None:
+    if source.is_file():
+        return source
+    if not source.is_dir():
+        raise InputError(f"{source}: no such file or folder")
+    found = sorted({file for pattern in patterns for file in source.glob(pattern)})
+    if len(found) > 1:
+        raise InputError(f"{source}: has several label files ({', '.join(file.name for file in found)}); name one")
+    return found[0] if found else None
+
+
+def read_split(read: Callable[[Path], list[Record]], sources: Sequence[Path], split: Split) -> list[Record]:
+    """The last 6% of each source's samples are validation data."""
+    chosen = []
+    for source in sources:
+        if not (records := read(source)):
+            raise InputError(f"{source}: has no labelled samples")
+        cut = max(len(records) * 94 // 100, 1)
+        chosen += {"train": records[:cut], "validation": records[cut:], "all": records}[split]
+    return chosen
+
+
+def read_labelled_words(sources: Sequence[Path], split: Split) -> list[WordRecord]:
+    """Words that must have texts, as for training or scoring a recognizer."""
+    for source in sources:
+        if not is_database(source) and not find_listing(source, _WORD_LISTINGS):
+            raise InputError(
+                f"{source}: has no label file; add a labels.tsv with a file name, a tab and its text a line"
+            )
+    return read_split(read_words, sources, split)

@@ -21,7 +21,7 @@ def paint_words(ink: Tensor, aspects: Tensor, textures: Tensor) -> Tensor:
     x, y = _layout(ink, aspects)
     face, trim = _letters(ink, x, y, aspects)
     face = face + _neighbours(ink, x, y, aspects)
-    face, trim = (resize(mask.clamp(0, 1), textures.shape[2:], "area") for mask in (face, trim))
+    face, trim = (resize(mask.clamp(0, 1), (textures.shape[2], textures.shape[3]), "area") for mask in (face, trim))
     return _weather(_colour(face, trim, textures))
 
 

@@ -12,8 +12,10 @@ from textsr.data.alphabet import PRINTABLE
 from textsr.data.batches import PairBatch
 from textsr.data.camera import defocus, photograph_small, recolour, shrink
 from textsr.data.chance import Dice, sometimes
-from textsr.data.folders import PairRecord, read_all, read_pairs, read_scenes, read_words
-from textsr.data.stored import open_image
+from textsr.data.findings import outline_findings
+from textsr.data.folders import read_pairs, read_scenes, read_split, read_words
+from textsr.data.records import PairRecord
+from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData, endlessly
 from textsr.data.word_sources import RawWords, Synthesis, WordSource
 from textsr.errors import InputError
@@ -47,6 +49,7 @@ class PairData(StreamedData):
         augment_pairs: Recolour the photographed pairs, and blur some further.
         batch_size: Pairs a step on each device.
         workers: Loader processes for each device.
+        test: Sets for `textsr lightning test` and `predict`.
     """
 
     def __init__(
@@ -59,17 +62,34 @@ class PairData(StreamedData):
         augment_pairs: bool = False,
         batch_size: int = 64,
         workers: int = 0,
+        test: tuple[Path, ...] = (),
     ) -> None:
-        super().__init__(workers)
+        super().__init__(batch_size, workers)
         if not 0 <= pair_share <= 1:
             raise InputError(f"pair_share must be between 0 and 1, not {pair_share}")
-        self.synthesis, self.augment_pairs, self.batch_size = synthesis, augment_pairs, batch_size
-        self.pairs = read_all(read_pairs, pairs, "train")
+        self.synthesis, self.augment_pairs = synthesis, augment_pairs
+        self.pairs = read_split(read_pairs, pairs, "train")
         self.real_count = round(pair_share * batch_size) if self.pairs else 0
-        self.words, self.scenes = read_all(read_words, words, "train"), read_all(read_scenes, scenes, "train")
-        self.validation = read_all(read_pairs, pairs, "validation") or [
-            PairRecord(word.image, word.image, word.text) for word in read_all(read_words, words, "validation")
+        self.words, self.scenes = read_split(read_words, words, "train"), read_split(read_scenes, scenes, "train")
+        self.validation = read_split(read_pairs, pairs, "validation") or [
+            PairRecord(word.image, word.image, word.text) for word in read_split(read_words, words, "validation")
         ]
+        self.test = read_split(read_pairs, test, "all")
+
+    def findings(self) -> dict[str, object]:
+        counts: dict[str, Sequence] = {
+            "training pairs": self.pairs,
+            "sharp words": self.words,
+            "validation pairs": self.validation,
+        }
+        return {name: len(records) for name, records in counts.items()} | (
+            outline_findings(self.scenes) if self.scenes else {}
+        )
+
+    def stored_images(self) -> Iterator[StoredImage]:
+        yield from (half for pair in (*self.pairs, *self.validation) for half in (pair.low, pair.high))
+        yield from (word.image for word in self.words)
+        yield from (scene.image for scene in self.scenes)
 
     def training_batches(self, rng: random.Random) -> Iterator[RawPairs]:
         pairs, made_count = endlessly(self.pairs, rng), self.batch_size - self.real_count
@@ -80,8 +100,7 @@ class PairData(StreamedData):
                 real, source.collate([source.draw() for _ in range(made_count)], WIDTH) if made_count else None
             )
 
-    def validation_batches(self, rank: int, ranks: int) -> Iterator[PairBatch]:
-        records = self.validation[rank::ranks]
+    def scoring_batches(self, records: Sequence[PairRecord]) -> Iterator[PairBatch]:
         for start in range(0, len(records), self.batch_size):
             yield load_pairs(records[start : start + self.batch_size])
 
@@ -105,7 +124,7 @@ def _stretch(texts: list[str], device: torch.device) -> Tensor:
 def _degraded(words: RawWords) -> PairBatch:
     high = words.develop()
     dice = Dice(high)
-    radius = dice.between(0, 5.5)
+    radius = dice.between(0, 5)
     radius[len(words.ink) :] *= 0.7  # photographs have blur of their own
     blurred = photograph_small(high, radius, _stretch(words.texts, high.device), noise=0.3)
     return PairBatch(torch.lerp(blurred, shrink(high).clamp(0, 1), dice.flag(0.1)), high, words.texts)

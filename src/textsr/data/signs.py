@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from textsr.data.folders import Instance
 from textsr.data.fonts import EM, Fonts
+from textsr.data.records import Instance
 from textsr.data.strings import Strings
 from textsr.geometry.outline import from_box
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import shapely
 
-from textsr.data.folders import Instance
+from textsr.data.records import Instance
 from textsr.data.signs import Sign, SignWriter
 
 

@@ -6,7 +6,12 @@ from typing import Any, TypeVar
 
 import torch
 from pytorch_lightning import LightningDataModule
+from pytorch_lightning.utilities import rank_zero_info
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from textsr.data.findings import some
+from textsr.data.stored import StoredImage, open_image
+from textsr.errors import InputError
 
 Item = TypeVar("Item")
 
@@ -29,17 +34,42 @@ class _Stream(IterableDataset):
 class StreamedData(LightningDataModule):
     """A DataModule whose subclasses make whole batches: endlessly for training, and once for validation."""
 
-    def __init__(self, workers: int) -> None:
+    validation: Sequence[Any]
+    test: Sequence[Any]
+
+    def __init__(self, batch_size: int, workers: int) -> None:
         super().__init__()
-        self.workers = workers
+        if batch_size < 1:
+            raise InputError(f"batch_size must be at least 1, not {batch_size}")
+        self.batch_size, self.workers = batch_size, workers
         self._run_seed = torch.initial_seed()
 
     def training_batches(self, rng: random.Random) -> Iterator[Any]:
         raise NotImplementedError
 
-    def validation_batches(self, rank: int, ranks: int) -> Iterator[Any]:
-        """The batches of every `ranks`-th sample from `rank` on, so that none is counted twice."""
+    def scoring_batches(self, records: Sequence[Any]) -> Iterator[Any]:
+        """These validation or test records, once and unchanged."""
         raise NotImplementedError
+
+    def findings(self) -> dict[str, object]:
+        """Counts and faults in the labels."""
+        raise NotImplementedError
+
+    def stored_images(self) -> Iterator[StoredImage]:
+        raise NotImplementedError
+
+    def unreadable_images(self) -> str:
+        faults = []
+        for image in self.stored_images():
+            try:
+                open_image(image)
+            except InputError as error:
+                faults.append(str(error))
+        return some(faults)
+
+    def setup(self, stage: str) -> None:
+        if stage == "fit":
+            rank_zero_info("\n".join(f"{name}: {value}" for name, value in self.findings().items()))
 
     def train_dataloader(self) -> DataLoader:
         rank, step = (self.trainer.global_rank, self.trainer.global_step) if self.trainer else (0, 0)
@@ -50,8 +80,17 @@ class StreamedData(LightningDataModule):
         return DataLoader(stream, batch_size=None, num_workers=self.workers, pin_memory=torch.cuda.is_available())
 
     def val_dataloader(self) -> DataLoader:
-        return DataLoader(_Stream(self._own_validation_batches, ""), batch_size=None)
+        return self._scoring_loader(self.validation)
 
-    def _own_validation_batches(self, _: random.Random) -> Iterator[Any]:
+    def test_dataloader(self) -> DataLoader:
+        if not self.test:
+            raise InputError("there is no data to test or predict on: set `test` (--data.test) to a list of sets")
+        return self._scoring_loader(self.test)
+
+    def predict_dataloader(self) -> DataLoader:
+        return self.test_dataloader()
+
+    def _scoring_loader(self, records: Sequence[Any]) -> DataLoader:
+        """Each rank takes its own records. Lightning's sampler would pad them, and count some twice."""
         rank, ranks = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
-        return self.validation_batches(rank, ranks)
+        return DataLoader(_Stream(lambda _: self.scoring_batches(records[rank::ranks]), ""), batch_size=None)

@@ -14,16 +14,15 @@ from torch import Tensor
 
 from textsr.data.alphabet import spell
 from textsr.data.camera import jostle, recolour
-from textsr.data.folders import DONT_CARE, Instance, SceneRecord, WordRecord
 from textsr.data.fonts import EM, Fonts
 from textsr.data.painting import paint_words
+from textsr.data.records import DONT_CARE, Instance, SceneRecord, WordRecord
 from textsr.data.stored import open_image
 from textsr.data.streams import endlessly
 from textsr.data.strings import Strings
 from textsr.errors import InputError
 from textsr.geometry.crops import CROP_HEIGHT, cut_out, resized
 from textsr.geometry.outline import from_annotation, measure
-from textsr.images import load_image
 from textsr.pixels import to_image
 
 _INK_HEIGHT = 48
@@ -88,10 +87,12 @@ class WordSource:
         self.rng, self.alphabet, self.labelled = rng, alphabet, labelled
         self.strings, self.fonts = Strings(alphabet, synthesis.word_list), Fonts(synthesis.fonts)
         self._backdrops: deque[Image.Image] = deque(maxlen=16)
-        words = [record for record in words if self._usable(record.text)]
+        given, words = words, [record for record in words if self._usable(record.text)]
         scene_words = sum(self._usable(instance.text) for scene in scenes for instance in scene.instances)
         self._photographed = self._cut_out(words), self._from_scenes(scenes)
         self._counts = len(words), scene_words
+        if (given or scenes) and not any(self._counts):
+            raise InputError("no labelled word can be spelled in the alphabet; `textsr check` lists what is missing")
         self._synthetic_share = synthesis.share if any(self._counts) else 1.0
 
     def draw(self) -> Sample:
@@ -130,14 +131,11 @@ class WordSource:
         for record in endlessly(records, self.rng):
             image = open_image(record.image)
             runs_down = len(record.text) > 2 and image.height > 1.5 * image.width
-            if not runs_down:  # which way up such a word is, its label does not say
-                yield Sample(image, record.text)
-            else:
-                yield self._typeset()
+            yield Sample(image.transpose(Image.Transpose.ROTATE_90) if runs_down else image, record.text)
 
     def _from_scenes(self, scenes: Sequence[SceneRecord]) -> Iterator[Sample]:
         for scene in endlessly(scenes, self.rng):
-            photo = load_image(scene.image)
+            photo = scene.open()
             self._backdrops.append(photo)
             for instance in scene.instances:
                 if self._usable(instance.text):

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -11,8 +11,10 @@ from textsr.data.alphabet import PRINTABLE
 from textsr.data.batches import WordBatch
 from textsr.data.camera import degrade, legible_radius
 from textsr.data.chance import some_of
-from textsr.data.folders import Split, WordRecord, read_all, read_pairs, read_scenes, read_words
-from textsr.data.stored import open_image
+from textsr.data.findings import alphabet_findings, outline_findings
+from textsr.data.folders import Split, read_labelled_words, read_pairs, read_scenes, read_split
+from textsr.data.records import WordRecord
+from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData
 from textsr.data.word_sources import RawWords, Sample, Synthesis, WordSource
 from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
@@ -32,6 +34,7 @@ class WordData(StreamedData):
         alphabet: The recognizer's.
         batch_size: Crops a step on each device, at a width of 128. Other widths get as many pixels.
         workers: Loader processes for each device.
+        test: Sets for `textsr lightning test` and `predict`.
     """
 
     def __init__(
@@ -43,11 +46,22 @@ class WordData(StreamedData):
         alphabet: str = PRINTABLE,
         batch_size: int = 64,
         workers: int = 0,
+        test: tuple[Path, ...] = (),
     ) -> None:
-        super().__init__(workers)
-        self.synthesis, self.alphabet, self.batch_size = synthesis, alphabet, batch_size
+        super().__init__(batch_size, workers)
+        self.synthesis, self.alphabet = synthesis, alphabet
         self.training, self.validation = (_records(words, pairs, split) for split in ("train", "validation"))
-        self.scenes = read_all(read_scenes, scenes, "train")
+        self.scenes = read_split(read_scenes, scenes, "train")
+        self.test = read_labelled_words(test, "all")
+
+    def findings(self) -> dict[str, object]:
+        in_scenes = [word.text for scene in self.scenes for word in scene.instances if word.cared]
+        findings: dict[str, object] = {"training words": len(self.training), "validation words": len(self.validation)}
+        findings |= outline_findings(self.scenes) if self.scenes else {}
+        return findings | alphabet_findings([word.text for word in self.training] + in_scenes, self.alphabet)
+
+    def stored_images(self) -> Iterator[StoredImage]:
+        return (record.image for record in (*self.training, *self.validation, *self.scenes))
 
     def training_batches(self, rng: random.Random) -> Iterator[RawWords]:
         source = WordSource(self.training, self.scenes, self.alphabet, self.synthesis, rng)
@@ -59,9 +73,9 @@ class WordData(StreamedData):
             if len(waiting[width]) * width >= self.batch_size * 128:
                 yield source.collate(waiting.pop(width), width)
 
-    def validation_batches(self, rank: int, ranks: int) -> Iterator[WordBatch]:
+    def scoring_batches(self, records: Sequence[WordRecord]) -> Iterator[WordBatch]:
         waiting: dict[int, list[tuple[torch.Tensor, str]]] = defaultdict(list)
-        for record in self.validation[rank::ranks]:
+        for record in records:
             image = open_image(record.image)
             width = crop_width(image.width / image.height)
             waiting[width].append((resized(image, width, CROP_HEIGHT), record.text))
@@ -84,9 +98,9 @@ class WordData(StreamedData):
 
 
 def _records(words: tuple[Path, ...], pairs: tuple[Path, ...], split: Split) -> list[WordRecord]:
-    paired = read_all(read_pairs, pairs, split)
+    paired = read_split(read_pairs, pairs, split)
     halves = [WordRecord(image, pair.text) for pair in paired for image in (pair.low, pair.high)]
-    return read_all(read_words, words, split) + halves
+    return read_labelled_words(words, split) + halves
 
 
 def _training_width(sample: Sample, rng: random.Random) -> int:

@@ -52,6 +52,14 @@ def heading(outline: np.ndarray) -> np.ndarray:
     return chord / (np.hypot(*chord) + 1e-9)
 
 
+def section(outline: np.ndarray, start: float, stop: float) -> np.ndarray:
+    """The part between two shares of an outline's length."""
+    half = len(outline) // 2
+    along = np.linspace(start, stop, half) * (half - 1)
+    places = np.concatenate([along, len(outline) - 1 - along[::-1]])
+    return np.stack([np.interp(places, np.arange(len(outline)), axis) for axis in outline.T], 1).astype(np.float32)
+
+
 def turn_over(outline: np.ndarray) -> np.ndarray:
     """The same shape, read from the other end."""
     return np.roll(outline, len(outline) // 2, 0)
@@ -68,7 +76,8 @@ def from_polygon(polygon: ArrayLike) -> np.ndarray:
         return from_sides(points[:2], points[2:])
     head, tail = _find_ends(points)
     points = np.roll(points, -head, 0)
-    outline = from_sides(*np.split(points, [(tail - head) % len(points)]))
+    top_count = (tail - head) % len(points)
+    outline = from_sides(points[:top_count], points[top_count:])
     return turn_over(outline) if head and outline[0, 0] > outline[SIDE_POINTS - 1, 0] else outline
 
 

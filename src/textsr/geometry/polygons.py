@@ -27,7 +27,7 @@ def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def undominated(polygons: Sequence[np.ndarray], merits: Sequence[float], groups: Sequence[Hashable]) -> list[int]:
-    """Keep polygons from the best down, dropping any that mostly covers, or is covered by, a kept one of another group."""
+    """Keep polygons from the best down, dropping any that mostly overlaps a kept one of another group."""
     own = shapes(polygons)
     areas = shapely.area(own)
     rivals = defaultdict(set)

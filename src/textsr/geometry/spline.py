@@ -78,7 +78,7 @@ def flatten(image: Tensor, outlines: Tensor, sizes: Sequence[tuple[int, int]]) -
 
 
 def unflatten(crop: Tensor, outline: Tensor, size: Sequence[int]) -> Tensor:
-    """Lay a (channels, height, width) crop back along its outline, in an otherwise zero image of (height, width) `size`.
+    """Lay a (channels, height, width) crop back along its outline, in a zero image of (height, width) `size`.
 
     A spline has no closed-form inverse, so each sample is spread over the pixels that `flatten` would read it from.
     """

@@ -11,7 +11,7 @@ from torch import Tensor
 from torchmetrics import Metric
 
 from textsr.data.alphabet import plain
-from textsr.data.folders import DONT_CARE, Instance
+from textsr.data.records import DONT_CARE, Instance
 from textsr.geometry.polygons import shapes, shared_areas
 
 TextRule = Literal["plain", "end-to-end", "word-spotting"]

@@ -29,3 +29,7 @@ class WordAccuracy(Metric):
 
     def compute(self) -> Tensor:
         return self.right / self.total
+
+
+def accuracy(readings: Sequence[str], truths: Sequence[str], exact: bool = False) -> float:
+    return float(WordAccuracy(exact)(readings, truths))

@@ -1,13 +1,17 @@
 """The base of every LightningModule: one network, one optimiser, and a schedule that ends when the run does."""
 
+import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import torch
+from PIL import Image
 from pytorch_lightning import LightningModule
 from pytorch_lightning.callbacks import Timer
 from torch import Tensor
+from torchmetrics import Metric
 
+from textsr.errors import InputError
 from textsr.layers import Network
 from textsr.optim.muon import Muon
 
@@ -66,23 +70,74 @@ class NetworkModule(LightningModule):
                 shares.append(self.trainer.strategy.broadcast(timer.time_elapsed() / (timer.time_elapsed() + left)))
         return max(shares)
 
+    def on_train_start(self) -> None:
+        self._started = time.monotonic(), self.samples_seen
+
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         self.progress = self._measure_progress()
         rate = self.optimisation.rate(self.global_step, self.progress)
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = rate
+        if self.optimisation.method == "muon":  # a checkpoint would otherwise bring back its own value
+            self.trainer.optimizers[0].param_groups[0]["weight_decay"] = self.optimisation.weight_decay
         self.log("lr", rate, batch_size=1)
 
     def log_losses(self, samples: int, loss: Tensor, **terms: Tensor) -> Tensor:
         """Record a training step of `samples` on each device, and return its loss."""
         self.samples_seen += samples * self.trainer.world_size
-        self.log("train/loss", loss, prog_bar=True, batch_size=samples)
+        since, seen_then = self._started
+        speed = (self.samples_seen - seen_then) / (time.monotonic() - since)
+        self.log_dict({"train/loss": loss, "samples/s": speed}, prog_bar=True, batch_size=samples)
         self.log_dict({f"train/{name}": term for name, term in terms.items()}, batch_size=samples)
         self.log("train/samples", float(self.samples_seen), batch_size=samples)
         return loss
 
+    def score(self, batch: Any) -> None:
+        """Update the metrics with a validation or test batch."""
+        raise NotImplementedError
+
+    def scores(self) -> dict[str, Tensor]:
+        raise NotImplementedError
+
+    def picture(self, batch: Any) -> Image.Image:
+        """The network's answers to a batch."""
+        raise NotImplementedError
+
+    def validation_step(self, batch: Any, batch_idx: int) -> None:
+        self.score(batch)
+
+    def test_step(self, batch: Any, batch_idx: int) -> None:
+        self.score(batch)
+
+    def on_validation_epoch_end(self) -> None:
+        self._log_scores("val")
+
+    def on_test_epoch_end(self) -> None:
+        self._log_scores("test")
+
+    def _log_scores(self, stage: str) -> None:
+        """Every rank comes here, even one that had no batch: metrics wait for them all."""
+        self.log_dict(
+            {f"{stage}/{name}": score for name, score in self.scores().items()}, prog_bar=True, sync_dist=True
+        )
+        for metric in self.children():
+            if isinstance(metric, Metric):
+                metric.reset()
+
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["samples_seen"] = self.samples_seen
+        checkpoint["samples_seen"], checkpoint["fixed_settings"] = self.samples_seen, self._fixed_settings()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.samples_seen = checkpoint["samples_seen"]
+        for name, value in self._fixed_settings().items():
+            if (stored := checkpoint["fixed_settings"].get(name)) != value:
+                raise InputError(
+                    f"the checkpoint has {name}={stored!r}, not {value!r}: give the same, "
+                    "or start a new run with weights= the checkpoint's folder"
+                )
+
+    def _fixed_settings(self) -> dict[str, Any]:
+        """What a checkpoint decides. Any other setting given when resuming takes effect."""
+        network = self.network
+        identity = {"architecture": type(network).__name__, "weights": network.origin}
+        return identity | network.settings | {"method": self.optimisation.method}

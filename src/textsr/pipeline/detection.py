@@ -22,7 +22,7 @@ _MOST_FIRST_ZOOM = 1.25
 _LEAST_CLOSE_ZOOM = 0.6
 """A large photo is also seen at this zoom, which finds words down to about 14 of its pixels in height."""
 _SMALL, _COMFORTABLE, _LARGE = 12, 18, 110
-"""Text heights in the network's input: where it starts to merge words, where it is at ease, and where it splits them."""
+"""Text heights in the network's input: at which it merges words, is at ease, and splits them."""
 _LEAST_SCORE = 0.7
 _TILE, _TILE_OVERLAP = 1280, 128
 _FLAT = 6
@@ -43,8 +43,7 @@ class Detection:
 
 def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
     """One look at about a megapixel; a closer one for large photos or small print; a farther one for huge letters."""
-    pixels = np.asarray(photo)
-    zoom = min(math.sqrt(_FIRST_LOOK_PIXELS / (photo.width * photo.height)), _MOST_FIRST_ZOOM)
+    pixels, zoom = np.asarray(photo), first_zoom(photo)
     found = _look(spotter, pixels, zoom)
     heights = [word.seen_height for word in found]
     small_print = sum(height < _SMALL for height in heights) > max(len(found) / 3, 5)
@@ -58,26 +57,35 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
     return [found[index] for index in kept]
 
 
+def first_zoom(photo: Image.Image) -> float:
+    return min(math.sqrt(_FIRST_LOOK_PIXELS / (photo.width * photo.height)), _MOST_FIRST_ZOOM)
+
+
 def _merit(word: Detection) -> float:
     """Of two looks at one word, prefer that in which it had a size that the network handles well."""
     height = word.seen_height
     return word.score - 0.3 * max(math.log(_COMFORTABLE / height), math.log(height / (0.7 * _LARGE)), 0)
 
 
-def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
+def zoomed(pixels: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
+    """A view that the spotter can take, and the exact zoom across and down."""
     size = np.array(pixels.shape[1::-1])
     view_size = np.maximum((size * zoom).round().astype(int), 1)
     view = cv2.resize(pixels, view_size.tolist(), interpolation=cv2.INTER_AREA if zoom < 0.8 else cv2.INTER_CUBIC)
     spare_width, spare_height = (-view_size % SIZE_STEP).tolist()
-    view = cv2.copyMakeBorder(view, 0, spare_height, 0, spare_width, cv2.BORDER_REPLICATE)
-    outlines, scores = decode(*_predict(spotter, view))
-    outlines = (outlines * size / view_size).astype(np.float32)
+    return cv2.copyMakeBorder(view, 0, spare_height, 0, spare_width, cv2.BORDER_REPLICATE), view_size / size
+
+
+def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
+    view, exact_zoom = zoomed(pixels, zoom)
+    outlines, scores = decode(*predict(spotter, view))
+    outlines, size = (outlines / exact_zoom).astype(np.float32), pixels.shape[1::-1]
     in_photo = ((outlines.mean(1) > 0) & (outlines.mean(1) < size)).all(1)
     wanted = in_photo & (scores > _LEAST_SCORE)
     return [Detection(outline, score, zoom) for outline, score in zip(outlines[wanted], scores[wanted], strict=True)]
 
 
-def _predict(spotter: Spotter, view: np.ndarray) -> tuple[Tensor, Tensor]:
+def predict(spotter: Spotter, view: np.ndarray) -> tuple[Tensor, Tensor]:
     """The maps of a whole view, stitched from overlapping tiles so that no word is cut."""
     shape = view.shape[0] // maps.STRIDE, view.shape[1] // maps.STRIDE
     logits, offsets = torch.zeros(len(maps.REGIONS), *shape), torch.zeros(maps.OFFSET_COUNT, *shape)

@@ -42,7 +42,7 @@ class CropEnhancer:
         return details
 
     def _infer(self, lows: Tensor) -> Tensor:
-        prior = text_prior(self.recognizer, lows) if self.recognizer else None
+        prior = text_prior(self.recognizer, double(lows)) if self.recognizer else None
         return (self.network(self.network.channels(lows), prior)[:, :3] - double(lows)).cpu()
 
 

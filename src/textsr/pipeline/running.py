@@ -1,10 +1,12 @@
 """Running networks for inference."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import torch
+from PIL import Image
 from torch import Tensor, nn
 
 from textsr.errors import InputError
@@ -13,6 +15,8 @@ from textsr.layers import fold_batch_norm
 Net = TypeVar("Net", bound=nn.Module)
 Result = TypeVar("Result")
 
+PIXELS_AT_ONCE = 16_000_000
+_CROPS_AT_ONCE = 1024
 _BATCH_COLUMNS = {"cpu": 3072, "cuda": 65536}
 """The summed width of a batch at the reading height. On a CPU, more would fall out of the cache."""
 
@@ -65,3 +69,8 @@ def in_groups(items: Iterable[Result], share: Callable[[Result], float]) -> Iter
         raise
     if group:
         yield group
+
+
+def crop_groups(items: Iterable[Result], crop_of: Callable[[Result], Image.Image]) -> Iterator[list[Result]]:
+    """Enough crops to fill batches of each width, and few enough to keep memory flat."""
+    return in_groups(items, lambda item: 1 / _CROPS_AT_ONCE + math.prod(crop_of(item).size) / PIXELS_AT_ONCE)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from textsr.data.alphabet import plain
 from textsr.geometry.crops import CROP_HEIGHT, MARGIN, crop_width, surroundings
-from textsr.geometry.outline import heading, measure, turn_over
+from textsr.geometry.outline import heading, measure, section, turn_over
 from textsr.geometry.spline import flatten, widen
 from textsr.pipeline.detection import Detection
 from textsr.pipeline.reading import UNSURE, CropReader, outreads, turn_crop
@@ -25,13 +25,10 @@ class Candidate:
     reading: Reading = Reading("", 0.0)  # noqa: RUF009 (immutable)
     turned_reading: Reading | None = None
 
-    @property
-    def confidence(self) -> float:
-        return self.reading.confidence * self.score
-
     def turn(self) -> None:
         assert self.turned_reading is not None
-        self.outline, self.reading, self.turned_reading = turn_over(self.outline), self.turned_reading, self.reading
+        self.outline, self.crop = turn_over(self.outline), turn_crop(self.crop)
+        self.reading, self.turned_reading = self.turned_reading, self.reading
 
 
 def flatten_words(photo: Image.Image, detections: Sequence[Detection]) -> list[Candidate]:
@@ -63,6 +60,25 @@ def read_words(reader: CropReader, photos: Sequence[list[Candidate]]) -> None:
     for word in contrary:
         if word.turned_reading and not outreads(word.reading, word.turned_reading):
             word.turn()
+
+
+def split_at_spaces(word: Candidate) -> list[Candidate]:
+    """Where the spotter ran words together, cut the outline at the emptiest place near each space that was read."""
+    texts = word.reading.text.split()
+    if len(texts) < 2:
+        return [word]
+    edges = np.abs(np.gradient(word.crop.numpy(), axis=(1, 2))).sum((0, 1, 2))
+    busyness = np.convolve(edges / (edges.mean() + 1e-6), np.ones(5) / 5, "same")
+    places, characters = np.linspace(0, 1, len(busyness)), len(" ".join(texts))
+    spaces = (np.cumsum([len(text) + 1 for text in texts[:-1]]) - 0.5) / characters
+    cuts = [0.0]
+    for space in spaces:
+        nearest = places[(busyness + 0.3 * (characters * (places - space)) ** 2).argmin()]
+        cuts.append(max(nearest, cuts[-1] + 0.1 / characters))
+    return [
+        Candidate(section(word.outline, start, stop), word.score, word.crop, Reading(text, word.reading.confidence))
+        for text, start, stop in zip(texts, cuts, [*cuts[1:], 1.0], strict=True)
+    ]
 
 
 def _read_turned(reader: CropReader, words: Sequence[Candidate]) -> None:

@@ -10,13 +10,11 @@ from rapidfuzz.distance import Levenshtein
 from textsr.errors import InputError
 from textsr.results import Reading
 
-LexiconSource = str | os.PathLike[str] | Iterable[str]
-
 
 class Lexicon:
     """Words, or a UTF-8 file with one entry on each line."""
 
-    def __init__(self, source: LexiconSource) -> None:
+    def __init__(self, source: str | os.PathLike[str] | Iterable[str]) -> None:
         name = "the lexicon"
         if isinstance(source, str | os.PathLike):
             name = os.fspath(source)
@@ -38,3 +36,6 @@ class Lexicon:
             return reading
         nearest, distance, _ = process.extractOne(key, self._keys, scorer=Levenshtein.distance)
         return Reading(self._entries[nearest], reading.confidence * (1 - distance / max(len(key), len(nearest))))
+
+
+LexiconSource = str | os.PathLike[str] | Iterable[str] | Lexicon

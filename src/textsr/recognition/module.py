@@ -1,10 +1,14 @@
 """Training a recognizer."""
 
+from typing import Any
+
+from PIL import Image
 from torch import Tensor
 
 from textsr.data.batches import WordBatch
 from textsr.metrics.words import WordAccuracy
 from textsr.optim.module import NetworkModule, Optimisation
+from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import best_path, ctc_loss
 from textsr.recognition.network import Recognizer
 
@@ -22,6 +26,17 @@ class RecognizerModule(NetworkModule):
         loss = ctc_loss(self.network(batch.crops), batch.texts, self.network.alphabet)
         return self.log_losses(len(batch.texts), loss)
 
-    def validation_step(self, batch: WordBatch, batch_idx: int) -> None:
-        self.accuracy.update(best_path(self.network(batch.crops), self.network.alphabet), batch.texts)
-        self.log("val/accuracy", self.accuracy, prog_bar=True, batch_size=len(batch.texts))
+    def read(self, batch: WordBatch) -> list[str]:
+        return best_path(self.network(batch.crops), self.network.alphabet)
+
+    def score(self, batch: WordBatch) -> None:
+        self.accuracy.update(self.read(batch), batch.texts)
+
+    def scores(self) -> dict[str, Tensor]:
+        return {"accuracy": self.accuracy.compute()}
+
+    def predict_step(self, batch: WordBatch, batch_idx: int) -> list[dict[str, Any]]:
+        return [{"label": label, "text": text} for label, text in zip(batch.texts, self.read(batch), strict=True)]
+
+    def picture(self, batch: WordBatch) -> Image.Image:
+        return Sheet(WordBatch(batch.crops, self.read(batch)).pictures()).draw()

@@ -1,24 +1,26 @@
 """Training a spotter, on its own or end to end through a recognizer."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
 
 from textsr.data.alphabet import spell
-from textsr.data.batches import SceneBatch
-from textsr.data.folders import Instance
+from textsr.data.batches import SceneBatch, SceneLabels
+from textsr.data.records import Instance
 from textsr.geometry.crops import CROP_HEIGHT, MARGIN
 from textsr.geometry.spline import flatten, widen
 from textsr.layers import fold_batch_norm
 from textsr.metrics.spotting import DetectionScore
 from textsr.optim.module import NetworkModule, Optimisation
+from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import ctc_loss
 from textsr.recognition.network import Recognizer
 from textsr.spotting import maps
-from textsr.spotting.instances import find_words
+from textsr.spotting.instances import SURE_SCORE, find_words
 from textsr.spotting.labels import Targets, make_targets
 from textsr.spotting.loss import offset_loss, region_loss, soft_schedule
 from textsr.spotting.network import Spotter
@@ -96,15 +98,25 @@ class SpotterModule(NetworkModule):
             return offsets.new_zeros(())
         return ctc_loss(self.recognizer(torch.stack(crops)), texts, self.recognizer.alphabet)
 
-    def validation_step(self, batch: SceneBatch, batch_idx: int) -> None:
-        for logits, offsets, scene in zip(*self.network(batch.photos), batch.scenes, strict=True):
-            outlines, scores = decode(logits, offsets)
-            found = [Instance(outline, "") for outline in outlines[scores > 0.8]]
+    def detect(self, batch: SceneBatch) -> list[list[Instance]]:
+        decoded = map(decode, *self.network(batch.photos))
+        return [[Instance(outline, "") for outline in outlines[scores > SURE_SCORE]] for outlines, scores in decoded]
+
+    def score(self, batch: SceneBatch) -> None:
+        for found, scene in zip(self.detect(batch), batch.scenes, strict=True):
             self.detection.update(found, scene.words + scene.ignored)
 
-    def on_validation_epoch_end(self) -> None:
-        self.log("val/detection_f", self.detection.compute()["f"], prog_bar=True)
-        self.detection.reset()
+    def scores(self) -> dict[str, Tensor]:
+        return {"detection_f": self.detection.compute()["f"]}
+
+    def predict_step(self, batch: SceneBatch, batch_idx: int) -> list[dict[str, Any]]:
+        size = list(batch.photos.shape[:1:-1])
+        return [{"size": size, "polygons": [word.polygon.tolist() for word in found]} for found in self.detect(batch)]
+
+    def picture(self, batch: SceneBatch) -> Image.Image:
+        return Sheet(
+            SceneBatch(batch.photos, [SceneLabels(found, []) for found in self.detect(batch)]).pictures()
+        ).draw()
 
 
 def batch_targets(batch: SceneBatch) -> Targets:

@@ -21,6 +21,8 @@ class Loss:
         beta: Weight of structure consistency, which costs a second pass through the enhancer.
         degrees: Training pairs are turned by up to this angle, and sheared.
         relative: Measure pixel error against each crop's contrast, so that faint text counts as much as bold.
+        edges: Weight, within the pixel term, of the error's differences between neighbouring pixels. They stress the
+            small features, such as the gap in an i, that tell letters apart.
         c1: TSSIM's constant for luminance.
         c2: TSSIM's constant for contrast and structure.
     """
@@ -29,6 +31,7 @@ class Loss:
     beta: float = 0.1
     degrees: float = 5.0
     relative: bool = False
+    edges: float = 0.0
     c1: float = TSSIM_C1
     c2: float = TSSIM_C2
 
@@ -37,7 +40,8 @@ class Loss:
 
     def pixel(self, made: Tensor, target: Tensor) -> Tensor:
         scale = brightness_and_contrast(target)[1] + 0.05 if self.relative else 1
-        return ((made - target) / scale).square().mean()
+        error = (made - target) / scale
+        return error.square().mean() + self.edges * sum(error.diff(dim=axis).square().mean() for axis in (2, 3))
 
     def prior(self, student: Tensor, teacher: Tensor) -> Tensor:
         """L1 plus KL divergence of (batch, steps, classes) probabilities, each a mean over all entries."""

@@ -1,16 +1,20 @@
 """Training an enhancer."""
 
 import copy
-from typing import Self
+from typing import Any, Self
 
+import torch
+from PIL import Image
 from torch import Tensor
 
 from textsr.data.batches import PairBatch
+from textsr.data.chance import Dice
 from textsr.errors import InputError
-from textsr.layers import Network, fold_batch_norm
+from textsr.layers import Network, double, fold_batch_norm
 from textsr.metrics.images import PSNR, SSIM
 from textsr.metrics.words import WordAccuracy
 from textsr.optim.module import NetworkModule, Optimisation
+from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import best_path
 from textsr.recognition.network import Recognizer
 from textsr.sr.loss import Loss
@@ -27,17 +31,25 @@ class EnhancerModule(NetworkModule):
         loss: Terms and weights.
         optimisation: The optimiser and its schedule.
         student: Tune a copy of the recognizer to give the prior. Every term's gradient reaches it.
+        hinted_share: Without a student, this part of each batch gets its prior from the sharp target, in training only.
+            An enhancer learns to use its prior far sooner if the prior is often right.
     """
 
     network: Enhancer
 
     def __init__(
-        self, network: Enhancer, recognizer: Recognizer, loss: Loss, optimisation: Optimisation, student: bool = False
+        self,
+        network: Enhancer,
+        recognizer: Recognizer,
+        loss: Loss,
+        optimisation: Optimisation,
+        student: bool = False,
+        hinted_share: float = 0.0,
     ) -> None:
         super().__init__(network, optimisation)
         if network.alphabet not in (None, recognizer.alphabet):
             raise InputError("the enhancer was trained for the prior of another alphabet than this recognizer's")
-        self.loss = loss
+        self.loss, self.hinted_share = loss, hinted_share
         self.student = copy.deepcopy(recognizer) if student and network.alphabet else None
         fold_batch_norm(recognizer)
         self.teacher = recognizer.requires_grad_(False)
@@ -51,18 +63,19 @@ class EnhancerModule(NetworkModule):
     def trained_networks(self) -> list[Network]:
         return [self.network, self.student] if self.student else [self.network]
 
-    def prior(self, low: Tensor) -> Tensor | None:
-        return text_prior(self.student or self.teacher, low) if self.network.alphabet else None
+    def prior(self, crops: Tensor) -> Tensor | None:
+        return text_prior(self.student or self.teacher, crops) if self.network.alphabet else None
 
     def loss_terms(self, batch: PairBatch) -> dict[str, Tensor]:
         deform = self.loss.deformation(batch.low)
         plain = self.network.channels(batch.low)
         low, high = deform(plain), deform(self.network.channels(batch.high))
-        prior = self.prior(low)
+        hinted = Dice(low).flag(0 if self.student else self.hinted_share)
+        prior = self.prior(torch.lerp(double(low), high, hinted))
         made = self.network(low, prior).float()
         terms = {"pixel": self.loss.pixel(made, high)}
         if self.student and prior is not None:
-            terms["prior"] = self.loss.prior(prior, self.teacher(high[:, :3]).float().softmax(-1))
+            terms["prior"] = self.loss.prior(prior, text_prior(self.teacher, high))
         if self.loss.beta:
             terms["consistency"] = self.loss.consistency(made, deform(self.network(plain, prior).float()), high)
         return terms
@@ -71,10 +84,24 @@ class EnhancerModule(NetworkModule):
         terms = self.loss_terms(batch)
         return self.log_losses(len(batch.low), self.loss.total(terms), **terms)
 
-    def validation_step(self, batch: PairBatch, batch_idx: int) -> None:
-        made = self.network(self.network.channels(batch.low), self.prior(batch.low))[:, :3].float().clamp(0, 1)
+    def enhance(self, low: Tensor) -> PairBatch:
+        """The crops, the enhancer's output, and what the frozen recognizer reads in that."""
+        made = self.network(self.network.channels(low), self.prior(double(low)))[:, :3].float().clamp(0, 1)
+        return PairBatch(low, made, best_path(self.teacher(made), self.teacher.alphabet))
+
+    def score(self, batch: PairBatch) -> None:
+        _, made, texts = self.enhance(batch.low)
         self.psnr.update(made, batch.high)
         self.ssim.update(made, batch.high)
-        self.accuracy.update(best_path(self.teacher(made), self.teacher.alphabet), batch.texts)
-        scores = {"val/psnr": self.psnr, "val/ssim": self.ssim, "val/accuracy": self.accuracy}
-        self.log_dict(scores, prog_bar=True, batch_size=len(made))
+        self.accuracy.update(texts, batch.texts)
+
+    def scores(self) -> dict[str, Tensor]:
+        return {"psnr": self.psnr.compute(), "ssim": self.ssim.compute(), "accuracy": self.accuracy.compute()}
+
+    def predict_step(self, batch: PairBatch, batch_idx: int) -> list[dict[str, Any]]:
+        _, made, texts = self.enhance(batch.low)
+        scores = zip(batch.texts, texts, self.psnr.scores(made, batch.high).tolist(), strict=True)
+        return [{"label": label, "text": text, "psnr": psnr} for label, text, psnr in scores]
+
+    def picture(self, batch: PairBatch) -> Image.Image:
+        return Sheet(self.enhance(batch.low).pictures()).draw()

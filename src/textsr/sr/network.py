@@ -51,6 +51,7 @@ class FastEnhancer(Enhancer):
             coarse = self.interpret(coarse)
         else:
             text = self.text(F.interpolate(prior.transpose(1, 2), coarse.shape[3], mode="linear"))
-            coarse = self.interpret(coarse + text[:, :, None], text.transpose(1, 2))
+            text = F.layer_norm(text.transpose(1, 2), (text.shape[1],))
+            coarse = self.interpret(coarse + text.transpose(1, 2)[:, :, None], text)
         fine = fine + self.to_fine(middle + self.to_middle(coarse))
         return double(crops) + F.pixel_shuffle(self.head(self.refine(fine)), 2) * spread

@@ -1,12 +1,15 @@
 """What a run leaves in its folder."""
 
+import os
 import time
 from pathlib import Path
 from typing import Any
 
 import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.loggers import WandbLogger
 
+from textsr.errors import InputError
 from textsr.optim.module import NetworkModule
 from textsr.weights.store import store
 
@@ -30,25 +33,33 @@ class SaveRun(Callback):
         self._earlier_runs: list[list[dict[str, Any]]] = []
 
     def state_dict(self) -> dict[str, Any]:
-        return {"minutes": self._minutes}
+        return {"minutes": self._minutes, "earlier_runs": self._earlier_runs}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self._minutes = state_dict["minutes"]
+        self._minutes, self._earlier_runs = state_dict["minutes"], state_dict["earlier_runs"]
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         assert isinstance(pl_module, NetworkModule)
-        self._earlier_runs = [network.history for network in pl_module.trained_networks()]
+        own = Path(trainer.default_root_dir, CHECKPOINT)
+        if own.exists() and not (trainer.ckpt_path and own.samefile(trainer.ckpt_path)):
+            raise InputError(
+                f"{own.parent} holds a run already: resume it with --ckpt_path {own}, "
+                "or choose a new --trainer.default_root_dir"
+            )
+        self._earlier_runs = self._earlier_runs or [network.history for network in pl_module.trained_networks()]
         self._last_save = time.monotonic()
 
     def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, *_: Any) -> None:
         if trainer.strategy.broadcast(time.monotonic() - self._last_save > 60 * self.every_minutes):
-            self._save(trainer, pl_module)
+            self._save(trainer, pl_module, finished=False)
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        self._save(trainer, pl_module)
+        self._save(trainer, pl_module, finished=True)
 
-    def _save(self, trainer: Trainer, module: LightningModule) -> None:
+    def _save(self, trainer: Trainer, module: LightningModule, finished: bool) -> None:
         assert isinstance(module, NetworkModule)
+        if not all(parameter.isfinite().all() for parameter in module.parameters()):
+            raise InputError("training diverged, and nothing more was saved; try a lower `lr`")
         self._minutes += (time.monotonic() - self._last_save) / 60
         self._last_save = time.monotonic()
         folder = Path(trainer.default_root_dir)
@@ -57,7 +68,7 @@ class SaveRun(Callback):
         if trainer.is_global_zero:
             partial.replace(folder / CHECKPOINT)
             for network, earlier in zip(module.trained_networks(), self._earlier_runs, strict=True):
-                network.history = [*earlier, self._record(trainer, module)]
+                network.history = [*earlier, self._record(trainer, module) | {"finished": finished}]
                 store(network, folder)
 
     def _record(self, trainer: Trainer, module: NetworkModule) -> dict[str, Any]:
@@ -70,3 +81,18 @@ class SaveRun(Callback):
             "minutes": round(self._minutes, 1),
             "hardware": f"{trainer.world_size} x {device}",
         }
+
+
+class SamplePictures(Callback):
+    """Draws the model's answers to the first batch of each validation, into `samples/` and for wandb."""
+
+    def on_validation_batch_start(
+        self, trainer: Trainer, pl_module: LightningModule, batch: Any, batch_idx: int, dataloader_idx: int = 0
+    ) -> None:
+        assert isinstance(pl_module, NetworkModule)
+        if batch_idx == 0 and trainer.is_global_zero and trainer.state.fn == "fit":
+            path = Path(trainer.default_root_dir, "samples", f"step-{trainer.global_step:07}.png")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            pl_module.picture(batch).save(path)
+            if isinstance(trainer.logger, WandbLogger):
+                trainer.logger.log_image("samples", [os.fspath(path)])

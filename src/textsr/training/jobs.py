@@ -3,6 +3,7 @@
 A job runs in a process of its own. Inside Hydra's, every DDP rank would replay the whole sweep.
 """
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -11,23 +12,25 @@ import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
-_PACKAGE = Path(__file__).parents[1]
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-"""A wheel carries the config tree; a checkout has it at the top."""
-
-_LIGHTNING_KEYS = ("seed_everything", "model", "data", "trainer", "ckpt_path")
+from textsr.errors import InputError
+from textsr.training.config import CONF, lightning_config
 
 
 @hydra.main(config_path=str(CONF), config_name="train", version_base="1.3")
-def main(config: DictConfig) -> None:
-    job = Path(HydraConfig.get().runtime.output_dir) / "config.yaml"
-    OmegaConf.resolve(config)
-    OmegaConf.save(OmegaConf.masked_copy(config, list(_LIGHTNING_KEYS)), job)
+def run_job(config: DictConfig) -> None:
+    """A failure is an exception, not an exit, so that Hydra goes on to a sweep's other jobs."""
+    folder = Path(HydraConfig.get().runtime.output_dir)
+    job = folder / "job.yaml"
+    OmegaConf.save(lightning_config(config), job)
     command = [sys.executable, "-m", "textsr.training.lightning", "fit", "--config", str(job)]
     if status := subprocess.run(command, check=False).returncode:
-        sys.exit(status)
-    print(job.parent)
+        raise InputError(f"{folder}: the job failed with status {status}")
+    print(folder)
 
 
 if __name__ == "__main__":
-    main()
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here, to be told in one line
+    try:
+        run_job()
+    except (InputError, hydra.errors.HydraException) as error:
+        sys.exit(f"error: {error}")

@@ -31,7 +31,7 @@ def recognizer(architecture: str = "fast", weights: str | None = None, alphabet:
             rows[new] = state[key][old]
             state[key] = rows
         network.load_state_dict(state)
-        network.history = stored.history
+        network.history, network.origin = stored.history, stored.origin
     return network
 
 

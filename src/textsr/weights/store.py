@@ -55,7 +55,7 @@ def load(role: Role, source: ModelSource) -> Network:
             raise ValueError(f"unknown architecture {name!r}")
         network = ARCHITECTURES[role][name](**description["settings"])
         network.load_state_dict(load_file(path.with_suffix(".safetensors")))
-        network.history = description["training"]
+        network.history, network.origin = description["training"], os.fspath(source)
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{path}: cannot load this {role}: {error}") from error
     return network

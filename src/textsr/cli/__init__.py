@@ -1,0 +1,28 @@
+"""The `textsr` command: arguments and printing only. Commands import torch when they run, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from textsr.cli import evaluate, models, photos
+from textsr.cli.console import report
+from textsr.errors import InputError
+
+app = typer.Typer(
+    help="Find, flatten, read and restore hard text in photos.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(photos.app)
+app.add_typer(models.app)
+app.add_typer(evaluate.app, name="evaluate")
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        report(error)
+        sys.exit(1)

@@ -1,0 +1,67 @@
+"""Running a command over many files: a bad one is reported, the rest are done, and the exit status says so."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import typer
+
+from textsr.cli.console import printable, report, with_progress
+from textsr.errors import InputError
+from textsr.files import image_files
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Loaded = TypeVar("Loaded")
+
+
+class Batch:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._failed = False
+        self.names: dict[Path, Path] = {}
+        """Each file's place under the folder that was given, which its output keeps."""
+        for path in paths:
+            try:
+                files = image_files(path) if path.is_dir() else [path]
+            except InputError as error:
+                self.fail(error)
+            else:
+                self.names |= {file: file.relative_to(path) if path.is_dir() else Path(path.name) for file in files}
+        self.single = len(paths) == 1 and not paths[0].is_dir()
+
+    def fail(self, error: InputError) -> None:
+        self._failed = True
+        report(error)
+
+    def files(self) -> Iterator[Path]:
+        return with_progress(list(self.names))
+
+    def load(self, load: Callable[[Path], Loaded]) -> Iterator[tuple[Path, Loaded]]:
+        for file in self.files():
+            try:
+                yield file, load(file)
+            except InputError as error:
+                self.fail(error)
+
+    def save(self, image: "Image.Image", file: Path, folder: Path, tag: str = "") -> str:
+        """Write a PNG named after the input, numbered if that name is taken. Returns the path, to be printed."""
+        name = self.names[file]
+        (folder / name.parent).mkdir(parents=True, exist_ok=True)
+        for number in count(1):
+            path = folder / name.parent / f"{name.stem}{tag}{f'-{number}' * (number > 1)}.png"
+            try:
+                path.touch(exist_ok=False)
+            except FileExistsError:
+                continue
+            try:
+                image.save(path, compress_level=3)
+            except BaseException:  # Ctrl-C too: leave no half-written file
+                path.unlink(missing_ok=True)
+                raise
+            break
+        return printable(path)
+
+    def finish(self) -> None:
+        raise typer.Exit(int(self._failed))

@@ -1,0 +1,49 @@
+"""Printing. Results go to standard output; progress and errors to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+
+
+def printable(text: object) -> str:
+    """File names and labels cannot send control codes to the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
+
+
+def report(error: Exception) -> None:
+    print(f"error: {printable(error)}", file=sys.stderr)
+
+
+def with_progress(items: Sequence[Item]) -> Iterator[Item]:
+    """A bar, where there is a terminal to show it and enough work to need one."""
+    if len(items) < 2 or not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # Results that go to a file or a pipe must not be drawn with the bar.
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+        yield from progress.track(items, description="")
+
+
+def print_rows(rows: Sequence[dict[str, Any]], as_json: bool) -> None:
+    """A Markdown table, or one JSON object on each line."""
+    if as_json:
+        print("\n".join(map(json.dumps, rows)))
+        return
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    table = [columns, *([_cell(key, row.get(key, "")) for key in columns] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in (table[0], ["-" * width for width in widths], *table[1:]):
+        print("|", " | ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True)), "|")
+
+
+def _cell(key: str, value: object) -> str:
+    if isinstance(value, float) and key not in ("alpha", "beta"):
+        return f"{value:.4f}" if "ssim" in key else f"{value:.2f}"
+    return printable(value)

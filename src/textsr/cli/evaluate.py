@@ -1,0 +1,136 @@
+"""`textsr evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import textsr
+from textsr.cli import options
+from textsr.cli.console import print_rows
+
+app = typer.Typer(help="Score models, or another tool's results, on labelled data.", no_args_is_help=True)
+
+Sets = Annotated[list[Path], typer.Argument(help="Labelled folders, label files or LMDB databases.")]
+SplitName = Annotated[Literal["all", "validation"], typer.Option(help="Validation is the last 6% of each set.")]
+JudgeName = Annotated[str, typer.Option(help="Who reads the images: ppocr (the `peer` extra), or any recognizer.")]
+
+
+@app.command()
+def words(
+    sets: Sets,
+    recognizer: options.Recognizer = "fast",
+    lexicon: options.LexiconFile = None,
+    split: SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """A recognizer's accuracy on cut-out words."""
+    from textsr.evaluation.words import evaluate_words
+
+    print_rows(evaluate_words(textsr.Reader(recognizer=recognizer, device=device), sets, split, lexicon), as_json)
+
+
+@app.command()
+def scenes(
+    truth: Annotated[Path, typer.Argument(help="A labelled folder or label file; with --results, also a zip.")],
+    results: Annotated[Path | None, typer.Option(help="Score this folder or zip of result files instead.")] = None,
+    lexicon: Annotated[Path | None, typer.Option(help="A word list, or a folder or zip of one for each image.")] = None,
+    iou: Annotated[float, typer.Option(min=0, max=1, help="The overlap that a match must exceed.")] = 0.5,
+    turn: Annotated[float, typer.Option(help="Turn each photo anticlockwise by this many degrees first.")] = 0,
+    spotter: options.Spotter = "fast",
+    recognizer: options.Recognizer = "fast",
+    split: SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """Detection and end-to-end scores on photos, under each protocol."""
+    if results and (turn or split != "all"):
+        raise typer.BadParameter("--turn and --split do not apply to --results")
+    from textsr.evaluation.scenes import read_by, result_files, score_scenes
+
+    reader = textsr.Reader(spotter=spotter, recognizer=recognizer, device=device)
+    found = result_files(results, truth) if results else read_by(reader, truth, split, turn)
+    print_rows(score_scenes(found, iou, lexicon), as_json)
+
+
+@app.command()
+def pairs(
+    sets: Sets,
+    enhancer: options.Enhancer = "fast",
+    judge: JudgeName = "fast",
+    deform: Annotated[Literal["none", "rotated", "curved"], typer.Option(help="Bend both halves first.")] = "none",
+    sheet: Annotated[Path | None, typer.Option(help="Write a picture of examples to this new file.")] = None,
+    split: SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """An enhancer on TextZoom-like pairs, beside bicubic and the sharp target."""
+    _check_new(sheet)
+    from textsr.evaluation.enhancers import evaluate_pairs
+    from textsr.evaluation.judges import load_judge
+    from textsr.output.sheets import Sheet
+
+    reader, examples = textsr.Reader(enhancer=enhancer, device=device), Sheet()
+    print_rows(evaluate_pairs(reader, load_judge(judge), sets, split, deform, sheet=examples), as_json)
+    if sheet:
+        examples.draw().save(sheet)
+
+
+@app.command()
+def degraded(
+    sets: Sets,
+    preset: Annotated[Literal["supplement", "code"], typer.Option(help="As printed, or as coded.")] = "supplement",
+    enhancer: options.Enhancer = "fast",
+    judge: JudgeName = "fast",
+    split: SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """An enhancer on small words under TATT's contrast, blur and noise."""
+    from textsr.evaluation.enhancers import evaluate_degraded
+    from textsr.evaluation.judges import load_judge
+
+    reader = textsr.Reader(enhancer=enhancer, device=device)
+    print_rows(evaluate_degraded(reader, load_judge(judge), sets, preset, split), as_json)
+
+
+@app.command()
+def harm(
+    sets: Sets,
+    enhancer: options.Enhancer = "fast",
+    judge: JudgeName = "fast",
+    split: SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """How many ordinary words an enhancer breaks or mends for the judge."""
+    from textsr.evaluation.enhancers import evaluate_harm
+    from textsr.evaluation.judges import load_judge
+
+    print_rows(evaluate_harm(textsr.Reader(enhancer=enhancer, device=device), load_judge(judge), sets, split), as_json)
+
+
+@app.command()
+def sweep(
+    folder: Annotated[Path, typer.Argument(help="The folder of one or more `textsr train -m` sweeps.")],
+    sets: Sets,
+    judge: JudgeName = "fast",
+    plot: Annotated[Path | None, typer.Option(help="Write a plot to this new file.")] = None,
+    split: SplitName = "all",
+    as_json: options.Json = False,
+) -> None:
+    """Every job of an alpha and beta sweep on TextZoom-like pairs: Table 1 of TATT's supplement."""
+    _check_new(plot)
+    from textsr.evaluation.judges import load_judge
+    from textsr.evaluation.sweep import evaluate_sweep, plot_sweep
+
+    rows = evaluate_sweep(folder, load_judge(judge), sets, split)
+    print_rows(rows, as_json)
+    if plot:
+        plot_sweep(rows, plot)
+
+
+def _check_new(picture: Path | None) -> None:
+    if picture and (picture.exists() or picture.suffix != ".png" or not picture.parent.is_dir()):
+        raise typer.BadParameter(f"{picture} must be a new .png file in a folder that exists")

@@ -1,0 +1,17 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_MODEL = "A shipped name, or the folder of a run or an export."
+
+Paths = Annotated[list[Path], Argument(help="Image files, or folders to search.", show_default=False)]
+Output = Annotated[Path, Option("--output", "-o", help="The folder to write to. No file is ever overwritten.")]
+Spotter = Annotated[str, Option(help=_MODEL)]
+Recognizer = Annotated[str, Option(help=_MODEL)]
+Enhancer = Annotated[str, Option(help=_MODEL)]
+Device = Annotated[str | None, Option(help="A torch device, such as cpu or cuda:1. By default a GPU if there is one.")]
+LexiconFile = Annotated[Path | None, Option(help="A file of the words that may be read, one on each line.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object on each line.")]

@@ -1,0 +1,167 @@
+"""Commands that take images."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import textsr
+from textsr.cli import options
+from textsr.cli.batch import Batch
+from textsr.cli.console import printable
+from textsr.errors import InputError
+
+if TYPE_CHECKING:
+    from textsr.results import Page
+
+app = typer.Typer()
+
+
+@app.command()
+def read(
+    paths: options.Paths,
+    as_json: options.Json = False,
+    hocr: Annotated[bool, typer.Option("--hocr", help="Print one hOCR document.")] = False,
+    draw: Annotated[Path | None, typer.Option(help="A folder for pictures with outlines and text.")] = None,
+    icdar: Annotated[Path | None, typer.Option(help="A folder for ICDAR result files.")] = None,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Leave out less sure words.")
+    ] = textsr.MIN_CONFIDENCE,
+    lexicon: options.LexiconFile = None,
+    spotter: options.Spotter = "fast",
+    recognizer: options.Recognizer = "fast",
+    device: options.Device = None,
+) -> None:
+    """Print the text in photos, scans and PDFs."""
+    if as_json and hocr:
+        raise typer.BadParameter("choose one of --json and --hocr")
+    from textsr.output.hocr import hocr_document
+
+    batch, reader = Batch(paths), textsr.Reader(spotter=spotter, recognizer=recognizer, device=device)
+
+    def pages() -> Iterator["Page"]:
+        for page in reader.iter_read(
+            batch.files(), min_confidence=min_confidence, lexicon=lexicon, on_error=batch.fail
+        ):
+            file, tag = Path(page.source or ""), f"-page{page.number}" * (page.number > 1)
+            if draw:
+                batch.save(page.draw(), file, draw, tag)
+            if icdar:
+                _write_icdar(page, icdar / f"res_{file.stem}{tag}.txt", batch)
+            yield page
+
+    if hocr:
+        for piece in hocr_document(page.to_dict() for page in pages()):
+            sys.stdout.buffer.write(piece.encode())
+    else:
+        for page in pages():
+            print(json.dumps(page.to_dict()) + "\n" if as_json else _as_text(page, batch.single), end="", flush=True)
+    batch.finish()
+
+
+def _as_text(page: "Page", single: bool) -> str:
+    title = f"{page.source}, page {page.number}" if page.number > 1 else None if single else page.source
+    lines = [f"==> {title} <=="] if title else []
+    return "".join(f"{printable(line)}\n" for line in (*lines, *(line.text for line in page.lines)))
+
+
+def _write_icdar(page: "Page", path: Path, batch: Batch) -> None:
+    from textsr.output.icdar import icdar_results
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(icdar_results(page.to_dict()))
+    except FileExistsError:
+        batch.fail(InputError(f"{page.source}: {path} exists already, and was left as it is"))
+
+
+@app.command()
+def recognize(
+    paths: options.Paths,
+    as_json: options.Json = False,
+    lexicon: options.LexiconFile = None,
+    recognizer: options.Recognizer = "fast",
+    device: options.Device = None,
+) -> None:
+    """Print the text of cut-out words or lines."""
+    from textsr.geometry.crops import load_crop
+    from textsr.pipeline.running import crop_groups
+    from textsr.recognition.lexicon import Lexicon
+
+    batch, reader = Batch(paths), textsr.Reader(recognizer=recognizer, device=device)
+    words = Lexicon(lexicon) if lexicon else None
+    for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
+        for (file, _), reading in zip(group, reader.recognize([crop for _, crop in group], lexicon=words), strict=True):
+            if as_json:
+                print(
+                    json.dumps({"image": str(file), "text": reading.text, "confidence": round(reading.confidence, 4)})
+                )
+            else:
+                print(printable(reading.text) if batch.single else f"{printable(file)}\t{printable(reading.text)}")
+        sys.stdout.flush()
+    batch.finish()
+
+
+@app.command()
+def enhance(
+    paths: options.Paths, output: options.Output, enhancer: options.Enhancer = "fast", device: options.Device = None
+) -> None:
+    """Write cut-out words or lines at twice the size."""
+    from textsr.geometry.crops import load_crop
+    from textsr.pipeline.running import crop_groups
+
+    batch, reader = Batch(paths), textsr.Reader(enhancer=enhancer, device=device)
+    for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
+        for (file, _), image in zip(group, reader.enhance([crop for _, crop in group]), strict=True):
+            print(batch.save(image, file, output), flush=True)
+    batch.finish()
+
+
+@app.command()
+def restore(
+    paths: options.Paths,
+    output: options.Output,
+    spotter: options.Spotter = "fast",
+    enhancer: options.Enhancer = "fast",
+    device: options.Device = None,
+) -> None:
+    """Write whole photos at twice the size, with each word enhanced in place."""
+    from textsr.images import load_image
+
+    batch, reader = Batch(paths), textsr.Reader(spotter=spotter, enhancer=enhancer, device=device)
+    for file, image in batch.load(load_image):
+        print(batch.save(reader.restore(image), file, output), flush=True)
+    batch.finish()
+
+
+@app.command()
+def inspect(
+    paths: options.Paths, output: options.Output, spotter: options.Spotter = "fast", device: options.Device = None
+) -> None:
+    """Write pictures of what the spotter sees: its regions and fiducial points."""
+    from textsr.images import load_image
+    from textsr.pipeline.inspection import spotter_view
+
+    batch, reader = Batch(paths), textsr.Reader(spotter=spotter, device=device)
+    for file, image in batch.load(load_image):
+        print(batch.save(spotter_view(reader.models.spotter(), image), file, output), flush=True)
+    batch.finish()
+
+
+@app.command()
+def demo(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")] = Path("demo"),
+) -> None:
+    """Draw a sign with curved, turned and blurred words; then find, flatten, read and enhance them."""
+    from textsr.demo import demo_photo, show_steps
+
+    photo, reader = demo_photo(), textsr.Reader()
+    page, batch = reader.read(photo), Batch([Path("sign")])
+    for word in page.words:
+        print(f"{word.confidence:.2f}  {word.text}")
+    for tag, image in {"": photo, "-steps": show_steps(reader, page), "-restored": reader.restore(photo)}.items():
+        print(batch.save(image, Path("sign"), output, tag))

@@ -1,0 +1,1 @@
+"""Annotation formats, as they are distributed."""

@@ -1,0 +1,48 @@
+"""Samples of a data set, before their images are opened."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from textsr.data.stored import StoredImage
+from textsr.images import load_image
+
+DONT_CARE = "###"
+
+
+@dataclass(frozen=True, slots=True)
+class WordRecord:
+    image: StoredImage
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class PairRecord:
+    low: StoredImage
+    high: StoredImage
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One word of a scene. Its text is empty where a format gives none."""
+
+    polygon: np.ndarray
+    text: str
+
+    @property
+    def cared(self) -> bool:
+        return self.text != DONT_CARE
+
+
+@dataclass(frozen=True, slots=True)
+class SceneRecord:
+    image: Path
+    instances: list[Instance]
+    upright: bool = True
+    """Whether the polygons follow the image as shown. Those of the research sets ignore its EXIF orientation."""
+
+    def open(self) -> Image.Image:
+        return load_image(self.image, upright=self.upright)

@@ -1,0 +1,1 @@
+"""Protocols that score models on data sets. Each returns the rows of a table."""

@@ -1,0 +1,99 @@
+import json
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from drawn import SIGN_WORDS, sign, word_image
+from PIL import Image
+
+
+@pytest.fixture
+def photos(tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    sign().save(folder / "a [1].png")
+    sign().save(folder / "a [1].JPG", "JPEG")
+    (folder / "notes.txt").write_text("not a photo")
+    return folder
+
+
+def test_read_prints_just_the_text_of_one_photo(command, photos):
+    assert command("read", photos / "a [1].png") == (0, "FRESH\nGarden\n", "")
+
+
+def test_a_bad_file_is_reported_and_the_rest_are_read(command, photos):
+    (photos / "0 \x1b[2J.png").write_bytes(b"")
+    status, out, errors = command("read", photos, "--json")
+    assert status == 1
+    assert "0 \\x1b[2J.png: the file is empty" in errors
+    assert [[word["text"] for word in json.loads(line)["words"]] for line in out.splitlines()] == [SIGN_WORDS] * 2
+
+
+def test_hocr_is_one_document(command, photos):
+    assert len(ElementTree.fromstring(command("read", photos, "--hocr")[1]).findall(".//*[@class='ocr_page']")) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "width"), [(("enhance", "-o"), 840), (("restore", "-o"), 840), (("read", "--draw"), 420)]
+)
+def test_no_output_overwrites_an_input_or_another_output(command, photos, arguments, width):
+    before = {path: path.read_bytes() for path in photos.iterdir()}
+    assert command(arguments[0], photos, arguments[1], photos)[0] == 0
+    assert all(path.read_bytes() == content for path, content in before.items())
+    assert [Image.open(path).width for path in set(photos.iterdir()) - set(before)] == [width] * 2
+
+
+def test_recognize_with_a_lexicon_as_windows_saves_it(command, tmp_path):
+    word_image("rivet").save(tmp_path / "word.png")
+    (tmp_path / "lexicon").write_bytes(b"\xef\xbb\xbfRiver \r\n\r\nstone\r\n")
+    assert command("recognize", tmp_path / "word.png", "--lexicon", tmp_path / "lexicon")[1] == "River\n"
+
+
+def test_demo_and_inspect_write_their_pictures(command, tmp_path):
+    assert "HARBOUR" in command("demo", "-o", tmp_path)[1]
+    assert command("inspect", tmp_path / "sign.png", "-o", tmp_path / "maps")[0] == 0
+    assert Image.open(tmp_path / "maps/sign.png").width > 2 * 720
+
+
+def rows(result):
+    assert result[0] == 0, result[2]
+    return [json.loads(line) for line in result[1].splitlines()]
+
+
+def test_icdar_files_score_as_the_reader_does(command, data, tmp_path):
+    assert command("read", data / "scenes", "--icdar", tmp_path / "results")[0] == 0
+    archive = shutil.make_archive(tmp_path / "submission", "zip", tmp_path / "results")
+    from_files = rows(command("evaluate", "scenes", data / "scenes", "--results", archive, "--json"))
+    direct = rows(command("evaluate", "scenes", data / "scenes", "--turn", "90", "--json"))
+    assert from_files[3]["f"] > 90
+    assert direct[3]["f"] > 90
+    assert command("read", data / "scenes/0.png", "--icdar", tmp_path / "results")[0] == 1
+
+
+def test_evaluate_recognizer_and_enhancer(command, data, tmp_path):
+    assert rows(command("evaluate", "words", data / "words", "--json"))[0]["accuracy"] == 100
+    assert rows(command("evaluate", "harm", data / "words", "--json"))[0]["broken"] == 0
+    for deform in ("none", "rotated", "curved"):
+        options = "--deform", deform, "--sheet", tmp_path / f"{deform}.png", "--json"
+        bicubic, enhanced, target = rows(command("evaluate", "pairs", data / "pairs", *options))
+        assert enhanced["psnr"] > bicubic["psnr"]
+        assert target["accuracy"] > 80
+    shutil.copytree(data / "pairs/lr", tmp_path / "small")
+    shutil.copy(data / "pairs/labels.tsv", tmp_path / "small")
+    table = rows(command("evaluate", "degraded", tmp_path / "small", "--preset", "code", "--json"))
+    assert [row["degradation"] for row in table] == ["none", "contrast", "blur", "noise"]
+
+
+def test_check_names_what_is_wrong_with_the_data(command, data, tmp_path):
+    folder = shutil.copytree(data / "words", tmp_path / "words")
+    (folder / "images/1.png").write_bytes(b"junk")
+    labels = folder / "labels.tsv"
+    labels.write_text(labels.read_text().replace("stone", "stöne"), encoding="utf-8")
+    experiment = "experiment=recognizer", f"words=[{folder}]", "pairs=[]", "scenes=[]", "batch_size=4", "-o", tmp_path
+    status, out, _ = command("check", *experiment)
+    assert status == 0
+    assert "ö x2" in out
+    assert "1.png: not an image" in out
+    assert (tmp_path / "samples.png").is_file()
+    (folder / "images/2.png").unlink()
+    assert "labels.tsv, line 3: there is no image" in command("check", *experiment)[2]
+    assert "batchsize" in command("check", *experiment, "batchsize=3")[2]

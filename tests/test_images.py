@@ -1,0 +1,126 @@
+import io
+
+import numpy as np
+import pillow_heif
+import pytest
+import torch
+from drawn import SIGN_WORDS, sign
+from PIL import Image, ImageOps
+
+from textsr import InputError
+from textsr.images import load_image, load_photos
+
+SIGN = sign()
+RGB, GREY = np.asarray(SIGN), np.asarray(SIGN.convert("L"))
+
+
+def encoded(image, kind, **options):
+    image.save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def turned(orientation, turn):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    return encoded(SIGN.transpose(turn), "JPEG", exif=exif, quality=95)
+
+
+def lettering(colour):
+    image = Image.new("RGBA", SIGN.size, colour)
+    image.putalpha(ImageOps.autocontrast(ImageOps.invert(SIGN.convert("L"))))
+    return encoded(image, "PNG")
+
+
+def heic():
+    pillow_heif.from_pillow(SIGN).save(file := io.BytesIO(), quality=90)
+    return file.getvalue()
+
+
+FORMS = {
+    **{kind: lambda kind=kind: encoded(SIGN, kind) for kind in ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")},
+    "heic": heic,
+    "exif 3": lambda: turned(3, Image.Transpose.ROTATE_180),
+    "exif 6": lambda: turned(6, Image.Transpose.ROTATE_90),
+    "exif 8": lambda: turned(8, Image.Transpose.ROTATE_270),
+    "cmyk": lambda: encoded(SIGN.convert("CMYK"), "JPEG"),
+    "16 bits": lambda: encoded(Image.fromarray(GREY.astype(np.uint16) * 257), "PNG"),
+    "12 of 16 bits": lambda: encoded(Image.fromarray(GREY.astype(np.uint16) * 16), "TIFF"),
+    "float tiff": lambda: encoded(Image.fromarray(GREY.astype(np.float32) / 255), "TIFF"),
+    "one bit": lambda: encoded(Image.fromarray(GREY > 128), "TIFF"),
+    "dark on transparent": lambda: lettering("black"),
+    "array": lambda: RGB,
+    "flipped view": lambda: RGB[::-1].copy()[::-1],
+    "grey array": lambda: GREY[..., None],
+    "floats to 1": lambda: RGB / 255,
+    "floats to 255": lambda: RGB.astype(np.float32),
+    "uint16 array": lambda: RGB.astype(np.uint16) * 257,
+    "int64 array": lambda: RGB.astype(np.int64),
+    "booleans": lambda: GREY > 128,
+    "tensor": lambda: torch.tensor(RGB).permute(2, 0, 1),
+    "bfloat16 tensor": lambda: (torch.tensor(RGB).permute(2, 0, 1) / 255).bfloat16().requires_grad_(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_picture(form):
+    image = load_image(FORMS[form]())
+    assert (image.mode, image.size) == ("RGB", SIGN.size)
+    assert np.abs(np.asarray(image, float) - RGB).mean() < 9
+
+
+def test_light_lettering_on_transparent_is_read(reader):
+    assert reader.read(lettering("white")).text.split() == SIGN_WORDS
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "No such file"),
+        (b"", "empty"),
+        (b"just some words", "not an image"),
+        (encoded(SIGN, "JPEG")[:3000], "truncated"),
+        (encoded(SIGN, "PNG")[:3000], "truncated"),
+        (encoded(SIGN, "WEBP")[:1000], "truncated"),
+        (encoded(SIGN, "PDF")[:500], "damaged"),
+        (encoded(Image.new("1", (13200, 13200)), "PNG"), "pixel limit"),
+        (encoded(Image.new("1", (20000, 20000)), "PNG"), "pixel limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_files_are_named_with_their_cause(tmp_path, content, cause):
+    path = tmp_path / "my photo.jpg"
+    if content is not None:
+        path.write_bytes(content)
+    with pytest.raises(InputError, match=f"my photo.jpg: .*{cause}"):
+        load_image(path)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (np.zeros((3, 50, 3), np.uint8), "first or last"),
+        (np.zeros((20, 20, 5), np.uint8), "channels"),
+        (np.zeros((0, 5, 3), np.uint8), "shape"),
+        (RGB / 64 - 2, "normalisation"),
+        (np.full((9, 9), np.nan), "finite"),
+        (None, "expected a path"),
+    ],
+)
+def test_ambiguous_arrays_get_a_message(source, cause):
+    with pytest.raises(InputError, match=cause):
+        load_image(source)
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "PDF"])
+def test_every_page_is_read_and_none_is_lost(reader, kind):
+    options = {"resolution": 200} if kind == "PDF" else {}
+    content = encoded(Image.new("RGB", (90, 90), "white"), kind, save_all=True, append_images=[SIGN], **options)
+    pages = list(reader.iter_read(content))
+    assert [(page.number, page.text.split()) for page in pages] == [(1, []), (2, SIGN_WORDS)]
+    assert pages[1].words[0].crop.width > 100
+    with pytest.raises(InputError, match=r"2 pages.*iter_read"):
+        reader.read(content)
+
+
+def test_an_animation_is_one_picture():
+    assert len(list(load_photos(encoded(SIGN, "GIF", save_all=True, append_images=[SIGN.rotate(9)])))) == 1

@@ -1,0 +1,178 @@
+import json
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from drawn import SIGN_WORDS, WORDS, page_image, sign, word_image
+from PIL import Image
+
+import textsr
+from textsr import demo
+from textsr.geometry.outline import heading, signed_area
+
+
+def test_the_demo_sign_is_read(reader):
+    assert sorted(reader.read(demo.demo_photo()).text.split()) == sorted(demo.WORDS)
+
+
+@pytest.mark.parametrize("degrees", [0, 37, 90, 180, 270])
+def test_turned_signs_are_read_from_their_start(reader, degrees):
+    page = reader.read(sign().rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=(250, 250, 245)))
+    assert [line.text for line in page.lines] == SIGN_WORDS
+    for word in page.words:
+        assert signed_area(word.polygon) > 0
+        assert heading(word.polygon) @ (np.cos(np.radians(degrees)), -np.sin(np.radians(degrees))) > 0.95
+        assert reader.recognize(word.crop).text == word.text
+
+
+@pytest.mark.parametrize(
+    ("size", "placed", "font_size"),
+    [
+        ((5000, 3000), [(2480, 1490, "Quiet harbour")], 22),
+        ((4000, 60), [(100, 8, "Left"), (3700, 8, "Right")], 36),
+        ((1800, 700), [(60, 80, "SALE")], 520),
+        ((110, 200), [(20, 20, "4")], 130),
+    ],
+)
+def test_any_size_of_photo_and_text(reader, size, placed, font_size):
+    assert reader.read(page_image(placed, size, font_size)[0]).text == " ".join(text for *_, text in placed)
+
+
+def test_a_page_keeps_its_lines_case_and_punctuation(reader):
+    lines = ["Dear reader, welcome to the harbour.", "The total comes to $42.50 today!", "Please call before Monday:"]
+    image = page_image([(20, 20 + 32 * row, line) for row, line in enumerate(lines)], (520, 140), 22)[0]
+    assert reader.read(image).text.split("\n") == lines
+
+
+def test_pictures_without_text_have_no_words(reader):
+    noise = np.random.default_rng(0).integers(0, 255, (300, 400, 3), np.uint8)
+    blobs = Image.fromarray(noise[:12, :16]).resize((400, 300), Image.Resampling.BICUBIC)
+    assert [page.words for page in reader.read([Image.new("L", (1, 1)), Image.new("L", (99, 99)), noise, blobs])] == [
+        []
+    ] * 4
+
+
+def test_results_outlive_their_file_and_are_plain_data(reader, tmp_path):
+    sign().save(path := tmp_path / "sign.png")
+    page = pickle.loads(pickle.dumps(reader.read(path)))
+    path.unlink()
+    assert page.draw().size == page.size == sign().size
+    assert page.draw().tobytes() != sign().tobytes()
+    described = json.loads(json.dumps(page.to_dict()))
+    assert (described["image"], [word["text"] for word in described["words"]]) == (str(path), SIGN_WORDS)
+    assert len(reader.detect(sign())) == 2
+
+
+def test_batch_mates_change_nothing(reader):
+    crops = [word_image(text, blur=1.8) for text in (*WORDS, "a", "extraordinarily")]
+    for together, crop in zip(reader.recognize(crops), crops, strict=True):
+        assert together == pytest.approx(reader.recognize(crop), abs=1e-3)
+    assert reader.recognize([]) == reader.read([]) == reader.enhance([]) == []
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_long_lines_are_not_squeezed(reader, repeats):
+    line = " ".join([*WORDS, *WORDS[:6]] * repeats)
+    assert len(line) >= 100 * repeats
+    assert reader.recognize(word_image(line)).text == line
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_turned_crops_are_recognized(reader, degrees):
+    assert reader.recognize(word_image("Garden").rotate(degrees, expand=True)).text == "Garden"
+
+
+def test_a_lexicon_and_a_confidence_limit(reader):
+    assert reader.read(sign(), lexicon=["Fresh", "Gardens", "other"], min_confidence=0.1).text == "Fresh\nGardens"
+    assert reader.recognize(word_image("rivet"), lexicon=WORDS).text == "river"
+    assert reader.read(sign(), min_confidence=1).words == []
+    with pytest.raises(textsr.InputError, match="between 0 and 1"):
+        reader.read(sign(), min_confidence=50)
+
+
+def test_english_does_not_overrule_a_clear_reading(reader):
+    texts = ["HOUSF", "watar", "B4KERY"]
+    assert [reading.text for reading in reader.recognize([word_image(text) for text in texts])] == texts
+
+
+def test_another_engine_reads_and_its_text_stays_text():
+    reader = textsr.Reader(recognizer=lambda crops: [('<b>&"x"', 0.9)] * len(crops))
+    words = ElementTree.fromstring(reader.read(sign()).to_hocr()).findall(".//*[@class='ocrx_word']")
+    assert [word.text for word in words] == ['<b>&"x"'] * 2
+    assert reader.enhance(word_image("prior")).width == 2 * word_image("prior").width
+
+
+@pytest.mark.parametrize("size", [(1, 1), (7, 5), (64, 16), (33, 90), (1500, 21), (700, 230)])
+def test_enhance_doubles_any_size_and_leaves_flat_colour_alone(reader, size):
+    enhanced = reader.enhance(Image.new("RGB", size, (200, 90, 40)))
+    assert enhanced.size == (2 * size[0], 2 * size[1])
+    assert np.abs(np.asarray(enhanced, float) - (200, 90, 40)).mean() < 3
+
+
+@pytest.mark.parametrize("height", [16, 32])
+def test_enhance_is_nearer_the_truth_than_bicubic(reader, height):
+    sharp, small = word_image("Harbour", 60).resize((8 * height, 2 * height)), word_image("Harbour", 60, blur=2.5)
+    small = small.resize((4 * height, height))
+    errors = [
+        np.square(np.asarray(made, float) - sharp).mean() for made in (reader.enhance(small), small.resize(sharp.size))
+    ]
+    assert errors[0] < 0.8 * errors[1]
+
+
+def test_sharp_text_is_left_as_it_is(reader):
+    crop = word_image("Harbour", 60)
+    enhanced = reader.enhance(crop)
+    assert np.abs(np.asarray(enhanced, float) - crop.resize(enhanced.size)).mean() < 2
+
+
+def test_restore_changes_words_only_and_leaves_no_seam(reader):
+    sharp, boxes = page_image([(60, 50, "Harbour")], (400, 200), 40)
+    small = sharp.resize((100, 50)).resize((200, 100))
+    restored, plain = (np.asarray(image, float) for image in (reader.restore(small), small.resize(sharp.size)))
+    (left, top), _, (right, bottom), _ = boxes[0]
+    change = np.abs(restored - plain)
+    change[top - 2 : bottom + 2, left - 2 : right + 2] = 0
+    assert change.max() <= 8
+    assert np.square(restored - sharp).mean() < 0.9 * np.square(plain - sharp).mean()
+
+
+def test_iter_read_is_lazy_and_goes_on_after_a_bad_file(reader, tmp_path):
+    drawn, errors = [], []
+
+    def sources():
+        yield tmp_path / "missing.png"
+        while True:
+            drawn.append(1)
+            yield Image.new("L", (40, 40))
+
+    assert next(reader.iter_read(sources(), on_error=errors.append)).size == (40, 40)
+    assert len(drawn) <= 8
+    assert "missing.png" in str(errors[0])
+
+
+def test_one_reader_serves_many_threads():
+    reader, crops = textsr.Reader(), [word_image(text) for text in WORDS[:4]]
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda crop: (reader.recognize(crop).text, reader.read(sign()).text), crops))
+    assert results == [(text, "\n".join(SIGN_WORDS)) for text in WORDS[:4]]
+
+
+@pytest.mark.parametrize("settings", [{"spotter": "fats"}, {"recognizer": "no/such/run"}, {"device": "gpu7"}])
+def test_bad_settings_fail_at_once(settings):
+    with pytest.raises(textsr.InputError, match=next(iter(settings.values()))):
+        textsr.Reader(**settings)
+
+
+def test_inference_and_help_import_little():
+    program = """
+import sys, textsr.cli
+assert "torch" not in sys.modules
+from textsr.demo import demo_photo
+textsr.Reader().restore(demo_photo())
+print(sorted({"pytorch_lightning", "hydra", "albumentations", "wandb", "torchmetrics", "rapidocr"} & set(sys.modules)))
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "[]\n"

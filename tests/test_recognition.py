@@ -1,0 +1,61 @@
+import copy
+import itertools
+from collections import defaultdict
+
+import numpy as np
+import pytest
+import torch
+
+from textsr.layers import Mixer, fold_batch_norm
+from textsr.optim.muon import orthogonalise
+from textsr.recognition.beam import likeliest_texts
+from textsr.recognition.ctc import best_path, ctc_loss
+from textsr.recognition.decoding import decode
+from textsr.weights.store import load
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_beam_search_and_loss_agree_with_summing_every_path(seed):
+    probabilities = 0.9 * np.random.default_rng(seed).dirichlet([1, 1, 1], 4) + 0.1 / 3
+    exact = defaultdict(float)
+    for path in itertools.product(range(3), repeat=4):
+        exact["".join(" ab"[c] for c, _ in itertools.groupby(path) if c)] += probabilities[range(4), path].prod()
+    found = likeliest_texts(probabilities, "ab")
+    assert next(iter(found)) == max(exact, key=exact.get)
+    assert found == pytest.approx({text: exact[text] for text in found}, abs=2e-3)
+    assert ctc_loss(torch.tensor(probabilities).log()[None], ["abb"], "ab") == pytest.approx(
+        -np.log(exact["abb"]), rel=1e-4
+    )
+
+
+def test_best_path_merges_repeats_but_not_across_a_blank():
+    assert best_path(torch.eye(3)[torch.tensor([[1, 1, 0, 1, 2, 2], [0] * 6])], "ab") == ["aab", ""]
+
+
+@pytest.mark.parametrize(("chance", "english", "text"), [(0.4, False, "cqt"), (0.4, True, "cat"), (0.05, True, "cqt")])
+def test_english_settles_close_calls_only(chance, english, text):
+    probabilities = np.array([[0, 1, 0, 0, 0], [0, 0, chance, 1 - chance, 0], [0, 0, 0, 0, 1]])
+    assert decode(probabilities, "caqt", english).text == text
+
+
+def test_doubt_about_case_is_not_doubt_about_the_word():
+    assert decode(np.array([[0, 0.55, 0.45]]), "oO") == ("o", pytest.approx(1))
+
+
+@pytest.mark.parametrize("role", ["recognizer", "spotter"])
+def test_folding_batch_norm_changes_nothing(role):
+    network, images = load(role, "fast").eval(), torch.rand(2, 3, 32, 96)
+    fold_batch_norm(folded := copy.deepcopy(network))
+    assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in folded.modules())
+    torch.testing.assert_close(folded(images), network(images), atol=2e-3, rtol=1e-3)
+
+
+def test_windows_over_a_long_line_match_full_attention():
+    mixer, features = Mixer(32, 4, 2), torch.randn(1, 32, 2, 500)
+    torch.testing.assert_close(mixer(features), mixer._mix(features, None), atol=5e-3, rtol=0)
+
+
+@pytest.mark.parametrize("shape", [(32, 96), (96, 32)])
+def test_muon_update_is_near_the_svd_polar_factor(shape):
+    u, _, v = torch.linalg.svd(matrix := torch.randn(shape), full_matrices=False)
+    torch.testing.assert_close(u.T @ orthogonalise(matrix) @ v.T, torch.eye(32), atol=0.35, rtol=0)

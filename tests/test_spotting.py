@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+import torch
+from drawn import arc_outline, page_image
+from torch.nn import functional as F
+
+from textsr.data.batches import SceneBatch, SceneLabels
+from textsr.data.records import Instance
+from textsr.geometry.outline import from_box, from_polygon
+from textsr.optim.module import Optimisation
+from textsr.pixels import to_tensor
+from textsr.spotting import maps
+from textsr.spotting.labels import make_targets
+from textsr.spotting.loss import soft_schedule
+from textsr.spotting.module import SpotterModule, batch_targets
+from textsr.spotting.shape_transform import decode
+from textsr.weights import start
+
+
+def round_trip(outlines):
+    targets = make_targets(outlines, [], 320, 320)
+    return decode(20.0 * F.one_hot(targets.regions, len(maps.REGIONS)).permute(2, 0, 1), targets.offsets)[0]
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_labels_decode_to_their_outline_at_any_bend_and_angle(seed):
+    rng = np.random.default_rng(seed)
+    angle, height = rng.uniform(0, 2 * np.pi), rng.uniform(18, 45)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
+    shape = arc_outline(40 + 16 * seed, height=height, centre=(0, 0)) @ turn + 160
+    (found,) = round_trip([shape])
+    assert np.abs(found - shape)[[0, 6, 7, 13]].max() < 0.01
+    assert np.hypot(*(found - shape).T).max() < 0.2 * height + 5
+
+
+def test_close_words_and_a_small_word_inside_a_large_one_stay_apart():
+    boxes = [from_box(10, 10, 90, 30), from_box(94, 10, 200, 30), from_box(10, 31, 150, 51)]
+    boxes += [from_box(10, 120, 310, 260), from_box(120, 180, 200, 200)]
+    np.testing.assert_allclose(
+        sorted(o[0].tolist() for o in round_trip(boxes)), sorted(b[0].tolist() for b in boxes), atol=0.1
+    )
+
+
+def test_unknown_and_tiny_text_is_not_taught_as_background():
+    weights = make_targets([from_box(8, 8, 60, 13)], [from_box(8, 40, 60, 56)], 64, 64).weights
+    assert (weights[2, 5], weights[12, 5], weights[7, 5]) == (0, 0, 1)
+
+
+def test_soft_schedule_hands_over():
+    assert [soft_schedule(p) for p in (0, 1)] == [(1, 0), pytest.approx((1 / 6, 0.8))]
+
+
+@pytest.fixture
+def scene():
+    image, boxes = page_image([(40, 40, "Harbour")], (224, 128), 36)
+    return SceneBatch(to_tensor(image)[None] / 255, [SceneLabels([Instance(from_polygon(boxes[0]), "Harbour")], [])])
+
+
+def spotter_module(end_to_end):
+    return SpotterModule(
+        start.spotter(), Optimisation(), start.stored_recognizer("fast") if end_to_end else None
+    ).train()
+
+
+@pytest.mark.parametrize("end_to_end", [True, False])
+def test_reading_errors_reach_the_offsets_only_end_to_end(scene, end_to_end):
+    targets = batch_targets(scene)
+    offsets = targets.offsets.clone().requires_grad_()
+    (spotter_module(end_to_end).reading_loss(scene, targets, offsets) + 0 * offsets.sum()).backward()
+    assert [bool(offsets.grad[:, part].any()) for part in (maps.CORNER_OFFSETS, maps.SIDE_OFFSETS)] == [end_to_end] * 2
+    assert not offsets.grad[0][:, targets.regions[0] == maps.BACKGROUND].any()
+
+
+def test_reading_errors_pull_a_displaced_outline_back(scene):
+    module, targets = spotter_module(True), batch_targets(scene)
+    downwards = torch.tensor([0, 1, 0, 1, 0, -1, 0, 1]).view(1, 8, 1, 1) / maps.OFFSET_UNIT
+    shift = torch.tensor(11.0, requires_grad=True)
+    optimiser = torch.optim.Adam([shift], 0.6)
+    for _ in range(20):
+        optimiser.zero_grad()
+        module.reading_loss(scene, targets, targets.offsets + shift * downwards).log().backward()
+        optimiser.step()
+    assert abs(shift.item()) < 5.5

@@ -1,0 +1,79 @@
+import pytest
+import torch
+
+from textsr.data.batches import PairBatch
+from textsr.optim.module import Optimisation
+from textsr.recognition.crnn import Crnn
+from textsr.sr.interpreter import RecurrentPositions
+from textsr.sr.loss import Loss
+from textsr.sr.module import EnhancerModule
+from textsr.sr.network import FastEnhancer
+from textsr.sr.tatt import Rectifier, Tatt
+from textsr.weights import start
+
+
+def count(module):
+    return sum(parameter.numel() for parameter in module.parameters())
+
+
+def test_parameter_counts_are_the_papers_less_the_unused_ones():
+    network = Tatt()
+    assert [count(part) for part in (network.stem, network.blocks[0], network.rectifier)] == [
+        20_801,
+        124_160,
+        1_855_048,
+    ]
+    assert (count(network), count(Crnn())) == (7_570_638, 8_331_301)
+    assert Crnn()(torch.rand(2, 3, 32, 128)).shape == (2, 26, 37)
+
+
+def test_positions_scan_the_width_and_are_kept_only_for_inference():
+    positions = RecurrentPositions()
+    positions()[0, :, :8, 10].sum().backward()  # rows 0 to 7 hold the left-to-right pass
+    assert positions.table.grad.any(1).tolist() == [True] * 11 + [False] * 53
+    assert positions.eval()() is positions()
+    before = positions()
+    positions.load_state_dict(RecurrentPositions().state_dict())
+    assert not torch.equal(positions(), before)
+
+
+@pytest.mark.parametrize("width", [64, 104])
+def test_tatt_infers_at_any_width_whatever_the_batch(width):
+    network = Tatt().eval()
+    crops, prior = network.channels(torch.rand(3, 3, 16, width)), torch.rand(3, 26 * width // 64, 37).softmax(-1)
+    together = network(crops, prior)
+    assert together.shape == (3, 4, 32, 2 * width)
+    torch.testing.assert_close(together[2:], network(crops[2:], prior[2:]), atol=1e-5, rtol=0)
+
+
+def test_the_rectifier_starts_as_the_identity():
+    torch.testing.assert_close(Rectifier()(crops := torch.rand(2, 4, 16, 64)), crops, atol=1e-4, rtol=0)
+
+
+def test_both_halves_of_a_pair_are_deformed_alike():
+    high = torch.nn.functional.interpolate(torch.rand(8, 3, 4, 16), (32, 128), mode="bicubic")
+    deform, halve = Loss().deformation(high), torch.nn.AvgPool2d(2)
+    assert (deform(halve(high)) - halve(deform(high))).abs().mean() < 0.02 < (deform(high) - high).abs().mean()
+
+
+def gradients(architecture, alpha, beta):
+    torch.manual_seed(0)
+    recognizer = start.stored_recognizer("fast")
+    network = architecture(recognizer.alphabet)
+    torch.nn.init.normal_(network.head.weight, std=0.01)
+    module = EnhancerModule(network, recognizer, Loss(alpha, beta), Optimisation(), student=True).train()
+    batch = PairBatch(torch.rand(2, 3, 16, 64), torch.rand(2, 3, 32, 128), ["", ""])
+    module.loss.total(module.loss_terms(batch)).backward()
+    assert all((parameter.grad is not None) == parameter.requires_grad for parameter in module.parameters())
+    return [torch.cat([p.grad.flatten() for p in part.parameters()]) for part in (module.network, module.student)]
+
+
+@pytest.mark.parametrize("architecture", [FastEnhancer, Tatt])
+def test_alpha_moves_the_student_and_beta_the_enhancer(architecture):
+    (network, student), with_alpha, with_beta = (
+        gradients(architecture, *weights) for weights in ((0, 0), (1, 0), (0, 1))
+    )
+    assert student.any(), "the prior is not detached, so the pixel loss reaches the student"
+    assert torch.allclose(with_alpha[0], network, atol=1e-7)
+    assert not torch.allclose(with_alpha[1], student, atol=1e-6)
+    assert not torch.allclose(with_beta[0], network, atol=1e-6)

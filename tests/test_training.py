@@ -1,0 +1,180 @@
+import csv
+import json
+import re
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from drawn import sign, word_image
+from omegaconf import OmegaConf
+
+import textsr
+from textsr.optim.module import Optimisation
+from textsr.training import lightning
+from textsr.training.config import CONF, compose_job
+from textsr.weights.store import load
+
+EXPERIMENTS = sorted(path.stem for path in (CONF / "experiment").iterdir())
+TEXTSR = [sys.executable, "-m", "textsr"]
+
+
+def role_of(experiment):
+    return (
+        "spotter"
+        if "spotter" in experiment
+        else "recognizer"
+        if re.search("recognizer|crnn", experiment)
+        else "enhancer"
+    )
+
+
+def small(experiment, data, steps=2):
+    """Overrides that make an experiment take seconds."""
+    sets = [f"scenes=[{data}/scenes]"]
+    sets += ["size=96"] if role_of(experiment) == "spotter" else [f"words=[{data}/words]", f"pairs=[{data}/pairs]"]
+    return [f"experiment={experiment}", *sets, f"steps={steps}", "batch_size=2", "trainer.enable_progress_bar=false"]
+
+
+def fit(folder, overrides):
+    folder.mkdir(exist_ok=True)
+    OmegaConf.save(compose_job(overrides, folder), folder / "job.yaml")
+    lightning.main(["fit", "--config", str(folder / "job.yaml")])
+    return folder
+
+
+def record(folder, role):
+    return json.loads((folder / f"{role}.json").read_text())["training"][-1]
+
+
+@pytest.fixture(autouse=True)
+def _no_arguments(monkeypatch):
+    monkeypatch.setattr("sys.argv", ["textsr"])
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_every_experiment_trains_and_a_reader_loads_its_folder(tmp_path, data, experiment):
+    role = role_of(experiment)
+    fit(tmp_path, [*small(experiment, data), "trainer.val_check_interval=2"])
+    assert (record(tmp_path, role)["steps"], record(tmp_path, role)["finished"]) == (2, True)
+    assert (tmp_path / "samples/step-0000002.png").is_file()
+    reader = textsr.Reader(**{role: tmp_path})
+    assert reader.read(sign()).size == sign().size
+    assert reader.enhance(word_image("any")).width == 2 * word_image("any").width
+
+
+@pytest.mark.parametrize("experiment", ["recognizer", "spotter", "enhancer"])
+def test_a_run_from_nothing_is_reproduced_by_its_saved_config(tmp_path, data, experiment, capsys):
+    first = fit(
+        tmp_path / "first", [*small(experiment, data), "weights=null", "time=null", f"test=[{data}/{_set(experiment)}]"]
+    )
+    config = ["--config", str(first / "config.yaml")]
+    with pytest.raises(SystemExit, match="holds a run already"):
+        lightning.main(["fit", *config])
+    lightning.main(["fit", *config, "--trainer.default_root_dir", str(tmp_path / "second")])
+    states = (load(experiment, tmp_path / name).state_dict() for name in ("first", "second"))
+    torch.testing.assert_close(*states, atol=0, rtol=0)
+
+    for stage, sign_of_it in {"validate": "val/", "test": "test/", "predict": "{"}.items():
+        capsys.readouterr()
+        lightning.main([stage, *config, "--ckpt_path", str(first / "last.ckpt")])
+        assert sign_of_it in (out := capsys.readouterr().out)
+    assert len([json.loads(line) for line in out.splitlines()]) == 20
+
+
+def _set(experiment):
+    return {"recognizer": "words", "spotter": "scenes", "enhancer": "pairs"}[experiment]
+
+
+def test_a_killed_run_resumes_and_conflicts_are_refused(tmp_path, data):
+    overrides = small("enhancer", data, steps=10_000)
+    OmegaConf.save(
+        compose_job([*overrides, "+trainer.callbacks.0.init_args.every_minutes=0"], tmp_path), tmp_path / "job.yaml"
+    )
+    with subprocess.Popen([*TEXTSR, "lightning", "fit", "--config", tmp_path / "job.yaml"]) as run:
+        while run.poll() is None and not (
+            (tmp_path / "enhancer.json").exists() and (tmp_path / "last.ckpt.partial").exists()
+        ):
+            time.sleep(0.001)
+        run.kill()  # in the middle of a save
+    assert not record(tmp_path, "enhancer")["finished"]
+    done = torch.load(tmp_path / "last.ckpt", weights_only=True)["global_step"]
+
+    resume = [*small("enhancer", data, steps=done + 2), f"resume={tmp_path}/last.ckpt"]
+    with pytest.raises(SystemExit, match="the checkpoint has weights='fast'"):
+        fit(tmp_path, [*resume, "weights=null"])
+    fit(tmp_path, [*resume, "model.init_args.optimisation.weight_decay=0.5"])
+    optimiser = torch.load(tmp_path / "last.ckpt", weights_only=True)["optimizer_states"][0]
+    assert max(state["step"] for state in optimiser["state"].values()) == done + 2
+    assert optimiser["param_groups"][0]["weight_decay"] == 0.5
+    assert record(tmp_path, "enhancer")["samples"] == 2 * (done + 2)
+
+
+def test_a_time_limit_ends_the_run_and_its_schedule(tmp_path, data):
+    limits = "time=00:00:00:03", "trainer.log_every_n_steps=1", "+model.init_args.optimisation.warmup_steps=1"
+    fit(tmp_path, [*small("enhancer", data, steps=-1), *limits])
+    with next(tmp_path.glob("logs/*/metrics.csv")).open() as file:
+        rates = [float(row["lr"]) for row in csv.DictReader(file) if row["lr"]]
+    assert rates[-1] < 0.6 * max(rates)
+    assert [Optimisation(lr=1, warmup_steps=10).rate(*at) for at in ((0, 0), (50, 0.3), (99, 1))] == pytest.approx(
+        [0.1, 1, 0]
+    )
+
+
+def test_wandb_logs_offline(tmp_path, data):
+    command = [*TEXTSR, "train", *small("enhancer", data), "logger=wandb", "trainer.val_check_interval=2"]
+    subprocess.run([*command, f"hydra.run.dir={tmp_path}"], check=True)
+    assert list(tmp_path.glob("wandb/offline-run-*/files/media/images/*.png"))
+
+
+def test_a_sweep_survives_a_failed_job_and_becomes_a_table(command, tmp_path, data):
+    sweep = [*TEXTSR, "train", "-m", *small("tatt_fast", data), "alpha=oops,0.1", f"hydra.sweep.dir={tmp_path}"]
+    assert subprocess.run(sweep, check=False).returncode == 1
+    status, out, _ = command("evaluate", "sweep", tmp_path, data / "pairs", "--json", "--plot", tmp_path / "plot.png")
+    rows = {row["alpha"]: row for row in map(json.loads, out.splitlines())}
+    assert (status, rows["oops"]["status"], rows[0.1]["status"]) == (0, "failed", "done")
+    assert rows[0.1]["textzoom_psnr"] > 10
+    assert (tmp_path / "plot.png").is_file()
+
+
+@pytest.mark.parametrize("experiment", ["recognizer", "spotter_end_to_end", "tatt"])
+def test_two_processes_train_in_step(tmp_path, data, experiment):
+    """DDP fails on an unused parameter. The probe reports each rank's batches, rate and counts."""
+    probe = "trainer.callbacks=[{class_path:ddp_probe.Probe}]", "trainer=ddp_cpu", "time=00:00:05:00"
+    OmegaConf.save(compose_job([*small(experiment, data), *probe], tmp_path), tmp_path / "job.yaml")
+    command = [*TEXTSR, "lightning", "fit", "--config", tmp_path / "job.yaml"]
+    subprocess.run(command, check=True, timeout=240, cwd=Path(__file__).parent)
+    first, second = (json.loads((tmp_path / f"rank{rank}.json").read_text()) for rank in (0, 1))
+    assert len(first["batches"]) == 2
+    assert not set(first["batches"]) & set(second["batches"])
+    assert first["weights"] == second["weights"]
+    assert first["rates"] == second["rates"]
+    assert first["scores"] == second["scores"]
+    assert (first["validated"], second["validated"]) in {(1, 0), (3, 2)}
+
+
+@pytest.mark.parametrize("preset", ["gpu", "ddp", "nodes"])
+def test_gpu_presets_compose_without_rescaling(tmp_path, preset):
+    plain, scaled = (compose_job(["experiment=tatt", *more], tmp_path) for more in ([], [f"trainer={preset}"]))
+    assert (scaled.trainer.accelerator, scaled.trainer.max_steps, scaled.model) == (
+        "gpu",
+        plain.trainer.max_steps,
+        plain.model,
+    )
+
+
+def test_the_how_to_runs(tmp_path):
+    """Its commands as written, with two steps in place of minutes."""
+    root = Path(__file__).parents[1]
+    (tmp_path / "examples").symlink_to(root / "examples")
+    block = re.search(r"```sh\n(.*?)```", (root / "docs/fine-tuning.md").read_text(encoding="utf-8"), re.S)[1]
+    for line in block.replace("meters", "accents").splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        arguments += (
+            ["steps=2"] if arguments[0] == "train" else ["--split=validation"] if arguments[0] == "evaluate" else []
+        )
+        subprocess.run([*(TEXTSR if program == "textsr" else [sys.executable]), *arguments], cwd=tmp_path, check=True)
+    assert "ñ" in load("recognizer", tmp_path / "runs/accents").alphabet
