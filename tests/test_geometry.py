@@ -42,7 +42,7 @@ def test_a_box_is_cut_out_pixel_for_pixel():
 def test_large_text_is_averaged_not_aliased():
     stripes = (torch.arange(512) % 2).float().expand(1, 128, 512)
     crop = flatten(stripes, torch.from_numpy(outline.from_box(0.4, 0, 500, 128))[None], [(32, 128)])[0]
-    assert (crop - 0.5).abs().max() < 0.1
+    assert (crop - 0.5)[..., 1:-1].abs().max() < 0.05
 
 
 def test_unflatten_undoes_flatten():

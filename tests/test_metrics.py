@@ -17,8 +17,8 @@ def images():
 
 
 def test_psnr_per_image_and_pooled(images):
-    assert PSNR()(*images) == pytest.approx(peak_signal_noise_ratio(*images, 1.0, dim=(1, 2, 3)))
-    assert TextZoomPSNR()(*images) == pytest.approx(peak_signal_noise_ratio(*images, 1.0))
+    assert PSNR()(*images) == pytest.approx(peak_signal_noise_ratio(*images, 1.0, dim=(1, 2, 3)).item())
+    assert TextZoomPSNR()(*images) == pytest.approx(peak_signal_noise_ratio(*images, 1.0).item())
 
 
 def test_ssim_inside_and_zero_padded(images):
@@ -27,9 +27,9 @@ def test_ssim_inside_and_zero_padded(images):
             ..., 5:-5, 5:-5
         ].mean()
 
-    assert SSIM()(*images) == pytest.approx(reference(*images), abs=1e-4)
+    assert SSIM()(*images) == pytest.approx(float(reference(*images)), abs=1e-4)
     padded = (torch.nn.functional.pad(image, (5,) * 4) for image in images)
-    assert TextZoomSSIM()(*images) == pytest.approx(reference(*padded), abs=1e-4)
+    assert TextZoomSSIM()(*images) == pytest.approx(float(reference(*padded)), abs=1e-4)
 
 
 def test_tssim_is_the_supplements_luminance_times_contrast_times_structure():

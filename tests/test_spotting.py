@@ -30,7 +30,7 @@ def test_labels_decode_to_their_outline_at_any_bend_and_angle(seed):
     shape = arc_outline(40 + 16 * seed, height=height, centre=(0, 0)) @ turn + 160
     (found,) = round_trip([shape])
     assert np.abs(found - shape)[[0, 6, 7, 13]].max() < 0.01
-    assert np.hypot(*(found - shape).T).max() < 0.2 * height + 5
+    assert np.hypot(*(found - shape).T).max() < 0.2 * height + 3
 
 
 def test_close_words_and_a_small_word_inside_a_large_one_stay_apart():

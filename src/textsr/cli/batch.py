@@ -1,6 +1,7 @@
 """Running a command over many files: a bad one is reported, the rest are done, and the exit status says so."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -46,22 +47,24 @@ class Batch:
                 self.fail(error)
 
     def save(self, image: "Image.Image", file: Path, folder: Path, tag: str = "") -> str:
-        """Write a PNG named after the input, numbered if that name is taken. Returns the path, to be printed."""
         name = self.names[file]
-        (folder / name.parent).mkdir(parents=True, exist_ok=True)
-        for number in count(1):
-            path = folder / name.parent / f"{name.stem}{tag}{f'-{number}' * (number > 1)}.png"
-            try:
-                path.touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            try:
-                image.save(path, compress_level=3)
-            except BaseException:  # Ctrl-C too: leave no half-written file
-                path.unlink(missing_ok=True)
-                raise
-            break
-        return printable(path)
+        return save_new(image, folder / name.parent, name.stem + tag)
 
     def finish(self) -> None:
         raise typer.Exit(int(self._failed))
+
+
+def save_new(image: "Image.Image", folder: Path, stem: str) -> str:
+    """Write a PNG, numbered if its name is taken. Returns the path, ready to be printed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        path = folder / f"{stem}{f'-{number}' * (number > 1)}.png"
+        with suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            break
+    try:
+        image.save(path, compress_level=3)
+    except BaseException:  # Ctrl-C too: leave no half-written file
+        path.unlink(missing_ok=True)
+        raise
+    return printable(path)

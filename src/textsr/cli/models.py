@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from textsr.cli import options
+from textsr.cli.batch import save_new
 from textsr.cli.console import print_rows, printable
 from textsr.errors import InputError
 
@@ -39,12 +40,11 @@ def check(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for a sheet of samples.")] = Path(),
 ) -> None:
     """Check an experiment's data before training, and draw what the model would see."""
-    from textsr.cli.batch import Batch
     from textsr.training.check import check_data
 
     findings, samples = check_data(overrides)
     print_rows([{"finding": name, "value": value} for name, value in findings.items()], as_json=False)
-    print(Batch([Path("samples")]).save(samples, Path("samples"), output))
+    print(save_new(samples, output, "samples"))
 
 
 @app.command()

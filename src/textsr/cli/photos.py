@@ -10,7 +10,7 @@ import typer
 
 import textsr
 from textsr.cli import options
-from textsr.cli.batch import Batch
+from textsr.cli.batch import Batch, save_new
 from textsr.cli.console import printable
 from textsr.errors import InputError
 
@@ -160,8 +160,8 @@ def demo(
     from textsr.demo import demo_photo, show_steps
 
     photo, reader = demo_photo(), textsr.Reader()
-    page, batch = reader.read(photo), Batch([Path("sign")])
+    page = reader.read(photo)
     for word in page.words:
         print(f"{word.confidence:.2f}  {word.text}")
     for tag, image in {"": photo, "-steps": show_steps(reader, page), "-restored": reader.restore(photo)}.items():
-        print(batch.save(image, Path("sign"), output, tag))
+        print(save_new(image, output, f"sign{tag}"))

@@ -32,7 +32,10 @@ def evaluate_sweep(folder: Path, judge: Judge, sources: Sequence[Path], split: S
         rows.append(row)
     if not rows:
         raise InputError(f"{folder}: has no runs")
-    return sorted(rows, key=lambda row: (row["beta"], row["alpha"], row["seed"]))
+    return sorted(
+        rows,
+        key=lambda row: (row["status"], *(row[key] for key in ("beta", "alpha", "seed") if row["status"] == "done")),
+    )
 
 
 def _finished(job: Path) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from textsr.geometry.outline import heading, measure
+from textsr.geometry.outline import measure
 
 _WIDEST_SPACE = 1.3
 """In text heights, as are the distances below."""
@@ -28,21 +28,33 @@ def reading_order(outlines: Sequence[np.ndarray]) -> list[list[int]]:
     if not outlines:
         return []
     chains = _chains(outlines)
-    across = sum(heading(outlines[a]) * measure(outlines[a])[0] for chain in chains for a in chain) + np.array(
-        [1e-6, 0]
-    )
-    across /= np.hypot(*across)
-    frame = np.array([across, (-across[1], across[0])]).T
+    cos, sin = _direction([[outlines[index] for index in chain] for chain in chains])
+    frame = np.array([(cos, -sin), (sin, cos)])
     points = [np.concatenate([outlines[index] for index in chain]) @ frame for chain in chains]
     runs = [_Run(chain, *own.min(0), *own.max(0)) for chain, own in zip(chains, points, strict=True)]
     return [row for block in _blocks(runs) for row in _rows(block)]
 
 
+def _direction(chains: list[list[np.ndarray]]) -> tuple[float, float]:
+    """The way the text runs. A tilt too slight to tell from the wobble of outlines counts as none."""
+    spans = np.array([_spine(chain[-1])[-1] - _spine(chain[0])[0] for chain in chains])
+    lengths = np.hypot(*spans.T)
+    angle = np.arctan2(*(lengths @ spans)[::-1])
+    square = np.round(angle / (np.pi / 2)) * np.pi / 2
+    wobble = 0.25 * measure(chains[lengths.argmax()][0])[1] / (np.linalg.norm(lengths) + 1e-6)
+    angle = square if abs(angle - square) < wobble else angle
+    return np.cos(angle), np.sin(angle)
+
+
+def _spine(outlines: np.ndarray) -> np.ndarray:
+    """The middle line of (..., points, 2) outlines, from head to tail."""
+    half = outlines.shape[-2] // 2
+    return (outlines[..., :half, :] + outlines[..., : half - 1 : -1, :]) / 2
+
+
 def _chains(outlines: Sequence[np.ndarray]) -> list[list[int]]:
     """Join each word's tail to the nearest head that continues it, along a straight line or a curve."""
-    points = np.stack(outlines)
-    half = points.shape[1] // 2
-    spine = (points[:, :half] + points[:, : half - 1 : -1]) / 2
+    spine = _spine(np.stack(outlines))
     heads, tails = spine[:, 0], spine[:, -1]
     entering, leaving = (_unit(spine[:, b] - spine[:, a]) for a, b in ((0, 2), (-3, -1)))
     heights = np.array([measure(outline)[1] for outline in outlines])

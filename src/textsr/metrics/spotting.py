@@ -23,11 +23,11 @@ def word_shapes(words: Sequence[Instance]) -> np.ndarray:
     return shapes([word.polygon for word in words])
 
 
-def without_ignored(found: Sequence[Instance], truth: Sequence[Instance]) -> list[Instance]:
-    """The found words that do not lie more than half inside any one don't-care region."""
+def without_ignored(found: Sequence[Instance], truth: Sequence[Instance], share: float = 0.5) -> list[Instance]:
+    """The found words that do not lie more than `share` inside any one don't-care region."""
     own = word_shapes(found)
     covered = shared_areas(own, word_shapes([word for word in truth if not word.cared])).max(1, initial=0)
-    return [word for word, hidden in zip(found, covered > 0.5 * shapely.area(own), strict=True) if not hidden]
+    return [word for word, hidden in zip(found, covered > share * shapely.area(own), strict=True) if not hidden]
 
 
 class FScore(Metric):
@@ -50,7 +50,10 @@ class FScore(Metric):
 
 
 class DetectionScore(FScore):
-    """ICDAR 2015's protocol: each true word, in order, takes the first free detection with IoU above `iou`."""
+    """ICDAR 2015's protocol: each true word, in order, takes the first free detection with IoU above `iou`.
+
+    As in Text Perceptron's own scorer, `iou` is also the share of a detection that a don't-care region may cover.
+    """
 
     def __init__(self, iou: float = 0.5) -> None:
         super().__init__()
@@ -60,7 +63,7 @@ class DetectionScore(FScore):
         return True
 
     def update(self, found: Sequence[Instance], truth: Sequence[Instance]) -> None:
-        kept, cared = without_ignored(found, truth), [word for word in truth if word.cared]
+        kept, cared = without_ignored(found, truth, self.iou), [word for word in truth if word.cared]
         kept_shapes, cared_shapes = word_shapes(kept), word_shapes(cared)
         shared = shared_areas(cared_shapes, kept_shapes)
         fits = shared > self.iou * (shapely.area(cared_shapes)[:, None] + shapely.area(kept_shapes) - shared)

@@ -89,9 +89,12 @@ def _vote_for_sides(ballot: _Ballot, index: int, word: WordCells) -> bool:
     head, tail = ballot.base[index, 0], ballot.base[index, points // 2]
     from_head, from_tail = np.hypot(*(cells - head).T), np.hypot(*(cells - tail).T)
     area = len(cells) * maps.STRIDE**2
-    if not strips or len(cells) < _CELLS_PER_STRIP * strips or max(from_head.max(), from_tail.max()) ** 2 < 3 * area:
+    if not strips or len(cells) < _CELLS_PER_STRIP * strips or max(from_head.max(), from_tail.max()) ** 2 < 2 * area:
         return False
-    strip = (from_head / (from_head + from_tail)).argsort().argsort() * strips // len(cells)
+    progress = ((from_head / (from_head + from_tail)).argsort().argsort() + 0.5) / len(cells)
+    strip = np.floor(progress * (strips + 1) - 0.5).astype(int)
+    voting = (strip >= 0) & (strip < strips)  # the cells nearest the ends lie by the corners
+    voters, cells, strip = Cells(word.centre.rows[voting], word.centre.columns[voting]), cells[voting], strip[voting]
     sizes = np.bincount(strip)
     middles = np.stack([np.bincount(strip, axis) for axis in cells.T], 1) / sizes[:, None]
     spine = np.vstack([head, middles, tail])
@@ -104,7 +107,7 @@ def _vote_for_sides(ballot: _Ballot, index: int, word: WordCells) -> bool:
     slots = np.stack([1 + np.arange(strips), points - 2 - np.arange(strips)])
     ballot.base[index, slots] = middles
     channels = maps.SIDE_OFFSETS.start + alignment.argmax(2)
-    ballot.add(index * points + slots[:, strip], channels[:, strip], word.centre, pulls[:, strip])
+    ballot.add(index * points + slots[:, strip], channels[:, strip], voters, pulls[:, strip])
     return True
 
 

@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 from PIL import Image
 
 from textsr.data.streams import StreamedData
-from textsr.errors import InputError
+from textsr.errors import InputError, unwrapped
 from textsr.output.sheets import Sheet
 from textsr.training.config import compose_job
 
@@ -23,7 +23,8 @@ def check_data(overrides: Sequence[str]) -> tuple[dict[str, object], Image.Image
     parser.add_subclass_arguments(StreamedData, "data")
     settings = {"data": OmegaConf.to_container(compose_job(overrides, Path()).data)}
     try:
-        data: StreamedData = parser.instantiate_classes(parser.parse_object(settings)).data
+        with unwrapped():
+            data: StreamedData = parser.instantiate(parser.parse_object(settings)).data
     except ArgumentError as error:
         raise InputError(str(error)) from error
     findings = data.findings() | {"unreadable images": data.unreadable_images()}

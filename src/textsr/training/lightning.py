@@ -11,7 +11,7 @@ from typing import Any
 from pytorch_lightning.cli import LightningCLI, SaveConfigCallback
 
 from textsr.data.streams import StreamedData
-from textsr.errors import InputError
+from textsr.errors import InputError, unwrapped
 from textsr.optim.module import NetworkModule
 
 _HARMLESS = ("LeafSpec", "does not have many workers", "in eval mode at the start", "ended before the epoch ended")
@@ -33,6 +33,10 @@ class _SaveConfig(SaveConfigCallback):
 class _Cli(LightningCLI):
     def _parse_ckpt_path(self) -> None:
         """Keep the given settings. Lightning would silently replace them with the checkpoint's, and import from it."""
+
+    def instantiate_classes(self) -> None:
+        with unwrapped():
+            super().instantiate_classes()
 
     def before_fit(self) -> None:
         if self.trainer.max_steps < 0 and not self.config["fit"].trainer.max_time:

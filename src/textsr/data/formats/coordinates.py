@@ -12,16 +12,16 @@ _CTW_FIELDS = 32
 
 
 def read_coordinates(file: LabelFile) -> list[Instance]:
-    """A text may itself be numbers and commas, so where it starts is settled for the whole file.
+    """A text may itself be numbers and commas, so the whole file decides where texts start.
 
-    ICDAR's `gt_` and `res_` files have four corners. In others, a line of nothing but numbers has as many coordinates
-    as the file's other lines agree on.
+    ICDAR's `gt_` files, and `res_` files that look like theirs, have four corners. In any other file with texts, each
+    line has as many points as still leave it one.
     """
     lines = numbered_lines(file)
-    counts = {count - count % 2 for _, line in lines if (count := _leading_numbers(line)) <= line.count(",")}
-    has_text = bool(counts) or any(line.count(",") % 2 == 0 for _, line in lines)
-    is_icdar = file.name.startswith("gt_") or (file.name.startswith("res_") and counts <= {8})
-    usual = 8 if is_icdar else counts.pop() if len(counts) == 1 else None
+    shapes = [(_leading_numbers(line), line.count(",") + 1) for _, line in lines]
+    has_text = any(numbers < fields or fields % 2 for numbers, fields in shapes)
+    like_icdar = has_text and all(numbers < 10 or numbers == fields <= 11 for numbers, fields in shapes)
+    four_corners = file.name.startswith("gt_") or (file.name.startswith("res_") and like_icdar)
 
     def parse(line: str) -> Instance:
         fields, numbers = line.split(","), _leading_numbers(line)
@@ -31,13 +31,11 @@ def read_coordinates(file: LabelFile) -> list[Instance]:
             return Instance(points(fields[:28]), clean(line.split(_CTW_TEXT_MARK, 1)[1]))
         if numbers == len(fields) == _CTW_FIELDS and not has_text and _is_box_and_offsets(fields):
             return Instance(points(fields[4:]) + points(fields[:2]), "")
-        count = usual if usual and (is_icdar or numbers == len(fields)) else min(numbers, len(fields) - has_text)
-        count -= count % 2
-        if is_icdar and numbers >= 12 and (has_text or file.name.startswith("gt_")):
-            raise ValueError("ICDAR's gt_ and res_ files have four corners; name files of longer polygons poly_gt_")
-        count = numbers if is_icdar and numbers >= 12 else count
+        if four_corners and numbers >= 12:
+            raise ValueError("ICDAR's gt_ files have four corners; name files of longer polygons poly_gt_")
+        count = 8 if four_corners else min(numbers, len(fields) - has_text) // 2 * 2
         if not 6 <= count <= numbers:
-            raise ValueError(f"expected {usual or 'at least 6'} coordinates separated by commas, found {numbers}")
+            raise ValueError(f"expected {max(count, 6)} coordinates separated by commas, found {numbers}")
         return Instance(points(fields[:count]), unquoted(",".join(fields[count:])))
 
     return parse_each(file, lines, parse)
