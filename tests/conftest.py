@@ -7,7 +7,8 @@ from drawn import write_data
 
 import textsr
 
-os.environ.update(WANDB_ERROR_REPORTING="false", ORT_DISABLE_TELEMETRY="1")
+os.environ.update(WANDB_ERROR_REPORTING="false", ORT_DISABLE_TELEMETRY="1", OMP_NUM_THREADS="1")
+torch.set_num_threads(1)  # tests run side by side
 
 
 @pytest.fixture(autouse=True)

@@ -32,7 +32,7 @@ def test_best_path_merges_repeats_but_not_across_a_blank():
     assert best_path(torch.eye(3)[torch.tensor([[1, 1, 0, 1, 2, 2], [0] * 6])], "ab") == ["aab", ""]
 
 
-@pytest.mark.parametrize(("chance", "english", "text"), [(0.4, False, "cqt"), (0.4, True, "cat"), (0.05, True, "cqt")])
+@pytest.mark.parametrize(("chance", "english", "text"), [(0.4, False, "cqt"), (0.4, True, "cat"), (0.03, True, "cqt")])
 def test_english_settles_close_calls_only(chance, english, text):
     probabilities = np.array([[0, 1, 0, 0, 0], [0, 0, chance, 1 - chance, 0], [0, 0, 0, 0, 1]])
     assert decode(probabilities, "caqt", english).text == text

@@ -21,6 +21,8 @@ class Network(nn.Module):
         """The training runs that led to these weights, oldest first."""
         self.origin: str | None = None
         """The name or folder that they were loaded from."""
+        self.ranges: dict[str, Tensor] = {}
+        """Each layer's usual inputs, where they have been measured for 8-bit inference."""
 
 
 class ConvNorm(nn.Module):

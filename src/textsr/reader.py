@@ -43,6 +43,7 @@ class Reader:
         recognizer: Or a callable from a list of PIL images to a list of (text, confidence).
         enhancer: Used by `enhance` and `restore` only.
         device: A torch device; by default a CUDA GPU if there is one.
+        int8: On an x86 CPU, run the shipped spotter and recognizer in 8-bit integers, which is faster.
     """
 
     def __init__(
@@ -51,8 +52,9 @@ class Reader:
         recognizer: ModelSource | EngineCallable = "fast",
         enhancer: ModelSource = "fast",
         device: str | torch.device | None = None,
+        int8: bool = True,
     ) -> None:
-        self.models = Models(spotter, recognizer, enhancer, device)
+        self.models = Models(spotter, recognizer, enhancer, device, int8)
 
     @overload
     def read(  # type: ignore[overload-overlap]

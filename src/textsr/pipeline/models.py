@@ -24,8 +24,9 @@ class Models:
         recognizer: ModelSource | EngineCallable,
         enhancer: ModelSource,
         device: str | torch.device | None,
+        int8: bool,
     ) -> None:
-        self.device = choose_device(device)
+        self.device, self._int8 = choose_device(device), int8
         self._spotter, self._enhancer = locate("spotter", spotter), locate("enhancer", enhancer)
         self._recognizer = recognizer if callable(recognizer) else locate("recognizer", recognizer)
         self._loaded: dict[Path, Network] = {}
@@ -57,5 +58,5 @@ class Models:
     def _network(self, role: Role, description: Path) -> Network:
         with self._lock:
             if description not in self._loaded:
-                self._loaded[description] = prepare(load(role, description.parent), self.device)
+                self._loaded[description] = prepare(load(role, description.parent), self.device, self._int8)
             return self._loaded[description]

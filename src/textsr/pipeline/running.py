@@ -9,10 +9,10 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
+from textsr import int8
 from textsr.errors import InputError
-from textsr.layers import fold_batch_norm
+from textsr.layers import Network, fold_batch_norm
 
-Net = TypeVar("Net", bound=nn.Module)
 Result = TypeVar("Result")
 
 PIXELS_AT_ONCE = 16_000_000
@@ -30,9 +30,11 @@ def choose_device(name: str | torch.device | None) -> torch.device:
     return device
 
 
-def prepare(network: Net, device: torch.device) -> Net:
-    """Fold batch norm and move to the device, channels last."""
+def prepare(network: Network, device: torch.device, use_int8: bool) -> Network:
+    """Fold batch norm and move to the device, channels last; on a CPU, perhaps in 8-bit integers."""
     fold_batch_norm(network)
+    if use_int8 and device.type == "cpu" and int8.is_supported():
+        int8.convert(network)
     return network.requires_grad_(False).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

@@ -10,7 +10,7 @@ from textsr.data.strings import ENGLISH
 from textsr.recognition.beam import likeliest_texts
 from textsr.results import Reading
 
-_ENGLISH_ODDS = 8.0
+_ENGLISH_ODDS = 15.0
 
 
 @cache
@@ -30,7 +30,7 @@ def decode(probabilities: np.ndarray, alphabet: str, prefer_english: bool = Fals
         spellings[plain(text)] += probability
     unlisted = max(1 - sum(spellings.values()), 0)
     if prefer_english and len(spellings) > 1:
-        for spelling in spellings.keys() & _english():
+        for spelling in _english().intersection(spellings):
             spellings[spelling] *= _ENGLISH_ODDS
     best = max(spellings, key=spellings.__getitem__)
     text = next(text for text in texts if plain(text) == best)

@@ -105,7 +105,7 @@ def _vote_for_sides(ballot: _Ballot, index: int, word: WordCells) -> bool:
     alignment = np.concatenate([-outwards, outwards], 2)
     pulls = outwards * (alignment.max(2) / sizes)[..., None]
     slots = np.stack([1 + np.arange(strips), points - 2 - np.arange(strips)])
-    ballot.base[index, slots] = middles
+    ballot.base[index, slots] = middles - np.diff(spine, 2, axis=0) / 10  # a bent strip's mean lies inside the bend
     channels = maps.SIDE_OFFSETS.start + alignment.argmax(2)
     ballot.add(index * points + slots[:, strip], channels[:, strip], voters, pulls[:, strip])
     return True

@@ -69,6 +69,7 @@ class SaveRun(Callback):
             partial.replace(folder / CHECKPOINT)
             for network, earlier in zip(module.trained_networks(), self._earlier_runs, strict=True):
                 network.history = [*earlier, self._record(trainer, module) | {"finished": finished}]
+                network.ranges = {}  # they were measured for other weights
                 store(network, folder)
 
     def _record(self, trainer: Trainer, module: NetworkModule) -> dict[str, Any]:

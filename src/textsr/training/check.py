@@ -17,16 +17,20 @@ from textsr.training.config import compose_job
 _BATCHES_DRAWN = 3
 
 
-def check_data(overrides: Sequence[str]) -> tuple[dict[str, object], Image.Image]:
-    """Counts and faults, and a sheet of augmented samples. Bad records and missing images raise, by file and line."""
+def experiment_data(overrides: Sequence[str]) -> StreamedData:
     parser = ArgumentParser(exit_on_error=False)
     parser.add_subclass_arguments(StreamedData, "data")
     settings = {"data": OmegaConf.to_container(compose_job(overrides, Path()).data)}
     try:
         with unwrapped():
-            data: StreamedData = parser.instantiate(parser.parse_object(settings)).data
+            return parser.instantiate(parser.parse_object(settings)).data
     except ArgumentError as error:
         raise InputError(str(error)) from error
+
+
+def check_data(overrides: Sequence[str]) -> tuple[dict[str, object], Image.Image]:
+    """Counts and faults, and a sheet of augmented samples. Bad records and missing images raise, by file and line."""
+    data = experiment_data(overrides)
     findings = data.findings() | {"unreadable images": data.unreadable_images()}
     torch.manual_seed(0)
     sheet, batches = Sheet(), data.training_batches(random.Random(0))

@@ -28,6 +28,7 @@ ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
     "recognizer": {"fast": FastRecognizer, "paper": Crnn},
     "enhancer": {"fast": FastEnhancer, "paper": Tatt},
 }
+_RANGE = "range/"
 _SHIPPED = Path(__file__).parent
 
 
@@ -54,7 +55,10 @@ def load(role: Role, source: ModelSource) -> Network:
         if (name := description["architecture"]) not in ARCHITECTURES[role]:
             raise ValueError(f"unknown architecture {name!r}")
         network = ARCHITECTURES[role][name](**description["settings"])
-        network.load_state_dict(load_file(path.with_suffix(".safetensors")))
+        tensors = load_file(path.with_suffix(".safetensors"))
+        ranges = [key for key in tensors if key.startswith(_RANGE)]
+        network.ranges = {key.removeprefix(_RANGE): tensors.pop(key) for key in ranges}
+        network.load_state_dict(tensors)
         network.history, network.origin = description["training"], os.fspath(source)
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{path}: cannot load this {role}: {error}") from error
@@ -66,7 +70,9 @@ def store(network: Network, folder: Path) -> None:
     role, name = identify(network)
     tensors = {
         key: (value.half() if value.is_floating_point() else value).cpu().contiguous()
-        for key, value in network.state_dict().items()
+        for key, value in (
+            network.state_dict() | {_RANGE + name: ends for name, ends in network.ranges.items()}
+        ).items()
     }
     description = {
         "format_version": FORMAT_VERSION,

@@ -1,0 +1,131 @@
+"""Time textsr beside the peer (RapidOCR with PP-OCRv6 small), alternating, on 2 threads. Needs TEXTSR_DATA.
+
+A ratio above 1 means that textsr is faster, or takes less memory.
+"""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from PIL import Image, ImageDraw, ImageFont
+
+import textsr
+from textsr.cli.console import print_rows
+from textsr.data.strings import ENGLISH
+from textsr.evaluation.judges import peer_engine, peer_texts
+from textsr.files import image_files
+from textsr.images import load_image
+
+THREADS, ROUNDS = 2, 3
+DATA = Path(os.environ["TEXTSR_DATA"])
+PEER_PROGRAM = """
+import sys
+from rapidocr import RapidOCR
+engine = RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 2})
+for path in sys.argv[2:]:
+    print(engine(path, use_det=sys.argv[1] == "read", use_cls=sys.argv[1] == "read").txts)
+"""
+
+
+def sample(pattern: str, count: int) -> list[Path]:
+    return random.Random(0).sample(
+        [file for folder in sorted(DATA.glob(pattern)) for file in image_files(folder)], count
+    )
+
+
+def dense_page(path: Path) -> Path:
+    """500 words, as an A4 scan at 150 dots per inch."""
+    words, page = random.Random(0).sample(ENGLISH.read_text().split()[:4000], 500), Image.new("L", (1240, 1754), 255)
+    for row in range(50):
+        line = " ".join(words[10 * row : 10 * row + 10])
+        ImageDraw.Draw(page).text((60, 60 + 33 * row), line, 0, ImageFont.load_default(22))
+    page.save(path)
+    return path
+
+
+def resized(photo: Path, size: tuple[int, int], path: Path) -> Path:
+    load_image(photo).resize(size, Image.Resampling.BICUBIC).save(path, quality=90)
+    return path
+
+
+def seconds(run: Callable[[Sequence], object], items: Sequence) -> float:
+    time.sleep(0.2)  # the other engine's threads spin for a moment after their work
+    start = time.perf_counter()
+    run(items)
+    return time.perf_counter() - start
+
+
+def compare(case: str, ours: Callable, peer: Callable, items: Sequence) -> dict:
+    """Items per second. Many items are dealt over the rounds, so none is met twice; a single one is repeated."""
+    rounds = [items[start::ROUNDS] for start in range(ROUNDS)] if len(items) > 1 else [items] * ROUNDS
+    ours(items[:1]), peer(items[:1])
+    times = [(seconds(ours, some), seconds(peer, some)) for some in rounds]
+    our_rate, peer_rate = (sum(map(len, rounds)) / sum(column) for column in zip(*times, strict=True))
+    return {"case": case, "unit": "per second", "textsr": our_rate, "peer": peer_rate, "ratio": our_rate / peer_rate}
+
+
+def run_process(command: list) -> tuple[float, float]:
+    """Seconds, and peak megabytes. A small parent measures, since a child's peak starts from its parent's size."""
+    parent = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
+    parent += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    environment = os.environ | {"OMP_NUM_THREADS": str(THREADS), "ORT_DISABLE_TELEMETRY": "1"}
+    start = time.perf_counter()
+    peak = subprocess.check_output([sys.executable, "-c", parent, *command], env=environment)
+    return time.perf_counter() - start, int(peak) / 1024
+
+
+def compare_commands(case: str, verb: str, files: list[Path], rounds: int) -> list[dict]:
+    commands = [sys.executable, "-m", "textsr", verb, *files], [sys.executable, "-c", PEER_PROGRAM, verb, *files]
+    runs = [[run_process(command) for command in commands] for _ in range(rounds)]
+    rows = []
+    for index, unit in enumerate(("seconds", "peak MB")):
+        ours, peer = (statistics.median(run[side][index] for run in runs) for side in (0, 1))
+        rows.append({"case": case, "unit": unit, "textsr": ours, "peer": peer, "ratio": peer / ours})
+    return rows
+
+
+def main(scratch: Path) -> None:
+    torch.set_num_threads(THREADS)
+    reader, engine = textsr.Reader(device="cpu"), peer_engine(THREADS)
+    photos, word_files = sample("scenes/*-test", 90), sample("words/*-test", 900)
+    words, small = ([load_image(file) for file in files] for files in (word_files, sample("pairs/*-hard/lr", 450)))
+
+    def peer_read(files: Sequence[Path]) -> list:
+        return [engine(str(file)) for file in files]
+
+    def peer_recognize(crops: Sequence[Image.Image]) -> list[str]:
+        return peer_texts(engine, crops)
+
+    def read_singly(files: Sequence[Path]) -> list:
+        return [reader.read(file) for file in files]
+
+    single_photos = {
+        "a 320x240 thumbnail": resized(photos[1], (320, 240), scratch / "thumbnail.jpg"),
+        "a page of 500 words": dense_page(scratch / "page.png"),
+        "24 megapixels": resized(photos[1], (6000, 4000), scratch / "large.jpg"),
+    }
+    rows = [
+        compare("`read`, a list of 90 photos", reader.read, peer_read, photos),
+        compare("`read`, 45 photos one at a time", read_singly, peer_read, photos[:45]),
+        *(compare(f"`read`, {name}", reader.read, peer_read, [file]) for name, file in single_photos.items()),
+        compare("`recognize`, 900 crops", reader.recognize, peer_recognize, words),
+        compare("`recognize`, one crop", reader.recognize, peer_recognize, words[:1]),
+        compare("`enhance` of 450 small crops, against reading them", reader.enhance, peer_recognize, small),
+        compare("`restore` of 15 photos, against reading them", reader.restore, peer_read, photos[:15]),
+        *compare_commands("`textsr read`, one photo", "read", photos[:1], ROUNDS),
+        *compare_commands("`textsr read`, 45 photos", "read", photos[:45], 1),
+        *compare_commands("`textsr recognize`, 600 crops", "recognize", word_files[:600], 1),
+    ]
+    print_rows(rows, as_json=False)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
