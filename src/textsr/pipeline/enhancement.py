@@ -4,15 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
+from kornia.filters import gaussian_blur2d
 from torch import Tensor
 from torch.nn import functional as F
 
 from textsr.geometry.crops import CROP_HEIGHT, crop_width
 from textsr.layers import double
 from textsr.pipeline.running import by_width, device_of
+from textsr.recognition.decoding import decode
 from textsr.recognition.network import Recognizer
 from textsr.sr.network import Enhancer
 from textsr.sr.prior import text_prior
+
+_DOUBTFUL, _SURE = 0.9, 0.97
+_WORD_LENGTH = 10
+"""A longer line is judged by its confidence for this many characters."""
+_BROAD_SIGMA = 2.5
 
 
 @dataclass
@@ -20,6 +27,12 @@ class CropEnhancer:
     network: Enhancer
     recognizer: Recognizer | None
     """Gives the text prior."""
+    cautious: bool = False
+    """Draw fine strokes only where the prior is sure of the text. Elsewhere, correct just the broad shapes.
+
+    A reader, or an OCR engine, fills in a blurred letter from its context but believes a crisp one. So a guess that is
+    drawn crisply, such as an l for an i, does more harm than the blur did.
+    """
 
     def enhance(self, crops: Sequence[Tensor]) -> list[Tensor]:
         """(3, height, width) crops in [0, 1] -> exactly twice the size, not clamped."""
@@ -43,7 +56,16 @@ class CropEnhancer:
 
     def _infer(self, lows: Tensor) -> Tensor:
         prior = text_prior(self.recognizer, double(lows)) if self.recognizer else None
-        return (self.network(self.network.channels(lows), prior)[:, :3] - double(lows)).cpu()
+        details = (self.network(self.network.channels(lows), prior)[:, :3] - double(lows)).cpu()
+        if not self.cautious or prior is None or self.recognizer is None:
+            return details
+        readings = [decode(row, self.recognizer.alphabet, prefer_english=True) for row in prior.numpy(force=True)]
+        sure = torch.tensor(
+            [confidence ** (_WORD_LENGTH / max(len(text), _WORD_LENGTH)) for text, confidence in readings]
+        )
+        trust = ((sure - _DOUBTFUL) / (_SURE - _DOUBTFUL)).clamp(0, 1).view(-1, 1, 1, 1)
+        broad = gaussian_blur2d(details.contiguous(), 9, (_BROAD_SIGMA, _BROAD_SIGMA))
+        return torch.lerp(broad, details, trust)
 
 
 def _lacking_share(inferred: Tensor, held: Tensor) -> Tensor:

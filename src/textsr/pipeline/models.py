@@ -43,7 +43,10 @@ class Models:
         return NetworkReader(network, prefer_english=is_shipped(self._recognizer))
 
     def enhancer(self) -> CropEnhancer:
-        """With the first recognizer of its alphabet: the student stored beside it, the reader's, or the shipped one."""
+        """With the first recognizer of its alphabet: the student stored beside it, the reader's, or the shipped one.
+
+        An enhancer with a student, or with no prior, is a research model, and its output is left as it is.
+        """
         network = cast(Enhancer, self._network("enhancer", self._enhancer))
         if network.alphabet is None:
             return CropEnhancer(network, None)
@@ -52,7 +55,7 @@ class Models:
             if isinstance(path, Path) and path.is_file():
                 recognizer = cast(Recognizer, self._network("recognizer", path))
                 if recognizer.alphabet == network.alphabet:
-                    return CropEnhancer(network, recognizer)
+                    return CropEnhancer(network, recognizer, cautious=path is not student)
         raise InputError(f"{self._enhancer}: needs a recognizer with the alphabet {network.alphabet!r} for its prior")
 
     def _network(self, role: Role, description: Path) -> Network:
