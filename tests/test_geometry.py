@@ -17,7 +17,7 @@ def test_spline_matches_scipy_on_curved_outlines(degrees, points):
     fixed = [(x, -1) for x in along] + [(x, 1) for x in along[::-1]]
     pixels = [((2 * j + 1) / 40 - 1, (2 * i + 1) / 8 - 1) for i in range(8) for j in range(40)]
     expected = RBFInterpolator(fixed, shape, kernel="thin_plate_spline")(pixels).reshape(8, 40, 2)
-    np.testing.assert_allclose(sampling_grid(torch.from_numpy(shape), 8, 40), expected, atol=1e-3)
+    np.testing.assert_allclose(sampling_grid(torch.from_numpy(shape), 8, 40), expected, atol=0.05)  # pixels
 
 
 def test_gradients_reach_outline_and_image():

@@ -8,7 +8,7 @@ from textsr.data.records import SceneRecord
 from textsr.errors import InputError
 from textsr.geometry.outline import from_annotation
 
-_MOST_NAMED = 10
+_MOST_NAMED = 20
 
 
 def some(faults: Sequence[str]) -> str:
@@ -33,5 +33,5 @@ def outline_findings(scenes: Sequence[SceneRecord]) -> dict[str, object]:
         try:
             from_annotation(word.polygon, word.text)
         except InputError:
-            broken.append(f"{word.text!r} in {scene.image}")
+            broken.append(f"{word.text!r} in {scene.image.name}")
     return {"training photos": len(scenes), "words in them": len(words), "broken outlines, ignored": some(broken)}

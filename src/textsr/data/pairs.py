@@ -92,13 +92,16 @@ class PairData(StreamedData):
         yield from (scene.image for scene in self.scenes)
 
     def training_batches(self, rng: random.Random) -> Iterator[RawPairs]:
-        pairs, made_count = endlessly(self.pairs, rng), self.batch_size - self.real_count
-        source = WordSource(self.words, self.scenes, PRINTABLE, self.synthesis, rng, labelled=False)
+        pairs, sharp = endlessly(self.pairs, rng), self._sharp_words(self.batch_size - self.real_count, rng)
         while True:
             real = load_pairs([next(pairs) for _ in range(self.real_count)]) if self.real_count else None
-            yield RawPairs(
-                real, source.collate([source.draw() for _ in range(made_count)], WIDTH) if made_count else None
-            )
+            yield RawPairs(real, next(sharp, None))
+
+    def _sharp_words(self, count: int, rng: random.Random) -> Iterator[RawWords]:
+        if count:
+            source = WordSource(self.words, self.scenes, PRINTABLE, self.synthesis, rng, labelled=False)
+            while True:
+                yield source.collate([source.draw() for _ in range(count)], WIDTH)
 
     def scoring_batches(self, records: Sequence[PairRecord]) -> Iterator[PairBatch]:
         for start in range(0, len(records), self.batch_size):

@@ -93,6 +93,8 @@ class WordSource:
         self._counts = len(words), scene_words
         if (given or scenes) and not any(self._counts):
             raise InputError("no labelled word can be spelled in the alphabet; `textsr check` lists what is missing")
+        if not any(self._counts) and not synthesis.share:
+            raise InputError("there is nothing to train on: give `words` or `scenes`, or a `synthetic` share")
         self._synthetic_share = synthesis.share if any(self._counts) else 1.0
 
     def draw(self) -> Sample:

@@ -9,36 +9,50 @@ from kornia.geometry.transform import get_tps_transform, warp_points_tps
 from torch import Tensor
 from torch.nn import functional as F
 
+_LATTICE = 33, 145
+"""The spline is solved at these rows and columns and interpolated between them, so one basis serves every crop size.
+On an arc of 300 degrees the error is about a thousandth of the text's height."""
+
 
 def pixel_centres(count: int, device: torch.device | None = None, dtype: torch.dtype | None = None) -> Tensor:
     """The centres of `count` pixels that span -1 to 1."""
     return (2 * torch.arange(count, device=device, dtype=dtype) + 1) / count - 1
 
 
-@lru_cache(maxsize=64)
-def _basis(points: int, height: int, width: int, device: torch.device, dtype: torch.dtype) -> Tensor:
-    """(height * width, points): how much each outline point weighs at each output pixel.
+@lru_cache
+def _basis(points: int, device: torch.device, dtype: torch.dtype) -> Tensor:
+    """(points, lattice nodes): how much each outline point weighs at each node of the rectangle.
 
     The rectangle's control points are fixed, so the spline is linear in the outline. Fitting it once to one-hot
-    outlines, in double precision, leaves a single matrix product for each word.
+    outlines, in double precision, leaves only matrix products for each word.
     """
     with torch.inference_mode(False):  # a cached tensor may later take part in training
-        along = torch.linspace(-1, 1, points // 2, dtype=torch.float64)
-        across = torch.ones_like(along)
-        fixed = torch.stack([torch.cat([along, along.flip(0)]), torch.cat([-across, across])], 1)
-        fixed = fixed.expand(points // 2, -1, -1)
+        fixed = rectangle_points(points // 2).double().expand(points // 2, -1, -1)
         one_hot = torch.eye(points, dtype=torch.float64).view(points, -1, 2).transpose(0, 1)  # two to a fit: x and y
-        rows, columns = (pixel_centres(count, dtype=torch.float64) for count in (height, width))
-        pixels = torch.cartesian_prod(rows, columns).flip(1).expand(points // 2, -1, -1)
-        weights = warp_points_tps(pixels, fixed, *get_tps_transform(fixed, one_hot))
-        return weights.transpose(0, 1).reshape(-1, points).to(device, dtype)
+        rows, columns = (torch.linspace(-1, 1, count, dtype=torch.float64) for count in _LATTICE)
+        nodes = torch.cartesian_prod(rows, columns).flip(1).expand(points // 2, -1, -1)
+        weights = warp_points_tps(nodes, fixed, *get_tps_transform(fixed, one_hot))
+        return weights.transpose(1, 2).reshape(points, -1).to(device, dtype)
+
+
+def rectangle_points(side_points: int) -> Tensor:
+    """The outline of the square from -1 to 1."""
+    along, across = torch.linspace(-1, 1, side_points), torch.ones(side_points)
+    return torch.stack([torch.cat([along, along.flip(0)]), torch.cat([-across, across])], 1)
+
+
+def _between_nodes(nodes: int, pixels: int, like: Tensor) -> Tensor:
+    """(pixels, nodes) weights that interpolate linearly along one axis."""
+    places = (pixel_centres(pixels, like.device, like.dtype)[:, None] + 1) * (nodes - 1) / 2
+    return (1 - (places - torch.arange(nodes, device=like.device)).abs_()).clamp_(min=0)
 
 
 def sampling_grid(outlines: Tensor, height: int, width: int) -> Tensor:
     """(..., points, 2) outlines -> (..., height, width, 2): where each output pixel lies, in the outlines' units."""
     with torch.autocast(outlines.device.type, enabled=False):  # half precision would cost whole pixels
-        basis = _basis(outlines.shape[-2], height, width, outlines.device, outlines.dtype)
-        return (basis @ outlines).unflatten(-2, (height, width))
+        lattice = (outlines.mT @ _basis(outlines.shape[-2], outlines.device, outlines.dtype)).unflatten(-1, _LATTICE)
+        down, across = (_between_nodes(*counts, outlines) for counts in zip(_LATTICE, (height, width), strict=True))
+        return (down @ (lattice @ across.T)).movedim(-3, -1)
 
 
 def widen(outlines: Tensor, margin: float) -> Tensor:
@@ -65,8 +79,8 @@ def flatten(image: Tensor, outlines: Tensor, sizes: Sequence[tuple[int, int]]) -
     densities = [max(round(tall / height), 1) for tall, (height, _) in zip(text_heights, sizes, strict=True)]
     normalised = outlines * 2 / outlines.new_tensor([image.shape[2], image.shape[1]]) - 1
     grids = [
-        _denser(sampling_grid(outline, *size), density)
-        for outline, size, density in zip(normalised, sizes, densities, strict=True)
+        sampling_grid(outline, density * height, density * width)
+        for outline, (height, width), density in zip(normalised, sizes, densities, strict=True)
     ]
     places = torch.cat([grid.reshape(-1, 2) for grid in grids])[None, None]
     samples = F.grid_sample(image[None], places, "bicubic", "border", align_corners=False)[0, :, 0]
@@ -85,16 +99,10 @@ def unflatten(crop: Tensor, outline: Tensor, size: Sequence[int]) -> Tensor:
     dense = F.interpolate(crop[None], scale_factor=2, mode="bicubic")[0]  # no gaps on the outside of a bend
     values = torch.cat([dense, torch.ones_like(dense[:1])]).flatten(1)
     height, width = size
-    x, y = (_denser(sampling_grid(outline, *crop.shape[1:]), 2).reshape(-1, 2) - 0.5).unbind(1)
+    x, y = (sampling_grid(outline, *dense.shape[1:]).reshape(-1, 2) - 0.5).unbind(1)
     sums = crop.new_zeros(len(values), height * width)
     for column, row in product((x.floor(), x.floor() + 1), (y.floor(), y.floor() + 1)):
         inside = (column >= 0) & (column < width) & (row >= 0) & (row < height)
         weight = (1 - (x - column).abs()) * (1 - (y - row).abs()) * inside
         sums.index_add_(1, (row.long() * width + column.long()) * inside, values * weight)
     return (sums[:-1] / sums[-1].clamp(min=1e-3)).view(-1, height, width)
-
-
-def _denser(grid: Tensor, density: int) -> Tensor:
-    if density == 1:
-        return grid
-    return F.interpolate(grid[None].permute(0, 3, 1, 2), scale_factor=density, mode="bilinear")[0].permute(1, 2, 0)

@@ -46,9 +46,8 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
     pixels, zoom = np.asarray(photo), first_zoom(photo)
     found = _look(spotter, pixels, zoom)
     heights = [word.seen_height for word in found]
-    small_print = sum(height < _SMALL for height in heights) > max(len(found) / 3, 5)
-    if small_print or zoom < _LEAST_CLOSE_ZOOM:
-        found += _look(spotter, pixels, max(1.7 * zoom if small_print else 1.4 * zoom, _LEAST_CLOSE_ZOOM))
+    if (closer := _closer_zoom(zoom, heights, photo.width * photo.height)) > zoom:
+        found += _look(spotter, pixels, closer)
     if not found or max(heights, default=0) > _LARGE:
         found += _look(spotter, pixels, zoom / 2.5)
     if len({word.zoom for word in found}) < 2:
@@ -59,6 +58,17 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
 
 def first_zoom(photo: Image.Image) -> float:
     return min(math.sqrt(_FIRST_LOOK_PIXELS / (photo.width * photo.height)), _MOST_FIRST_ZOOM)
+
+
+def _closer_zoom(zoom: float, heights: list[float], pixels: int) -> float:
+    """The zoom of a second look; no more than `zoom` if none is needed."""
+    closer = max(1.4 * zoom, _LEAST_CLOSE_ZOOM) if zoom < _LEAST_CLOSE_ZOOM else zoom
+    if small := [height for height in heights if height < _SMALL]:
+        at_ease = zoom * min(_COMFORTABLE / float(np.median(small)), 2.5)
+        small_print = len(small) > max(len(heights) / 3, 8)
+        if small_print or pixels * at_ease**2 < _FIRST_LOOK_PIXELS:
+            return max(closer, at_ease)
+    return closer
 
 
 def _merit(word: Detection) -> float:

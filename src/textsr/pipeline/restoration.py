@@ -8,18 +8,22 @@ from PIL import Image
 from torch import Tensor
 
 from textsr.geometry.crops import cut_out, surroundings
+from textsr.geometry.outline import measure
 from textsr.geometry.spline import pixel_centres, unflatten, widen
 from textsr.pipeline.enhancement import CropEnhancer
 from textsr.pixels import to_image
 
 _MARGIN = 0.15
 """Text heights around each word, over which its detail fades out."""
+_TALLEST = 160
+"""Pixels. Taller words have nothing to gain from a network that sees them 16 high."""
 _WORDS_AT_ONCE = 64
 
 
 def restore(enhancer: CropEnhancer, photo: Image.Image, outlines: Sequence[np.ndarray]) -> Image.Image:
     """Only differences from the bicubic double are added, and they fade to nothing, so there is no seam."""
     restored = photo.resize((2 * photo.width, 2 * photo.height), Image.Resampling.BICUBIC)
+    outlines = [outline for outline in outlines if measure(outline)[1] <= _TALLEST]
     for start in range(0, len(outlines), _WORDS_AT_ONCE):
         some = outlines[start : start + _WORDS_AT_ONCE]
         details = enhancer.details([cut_out(photo, outline, _MARGIN) for outline in some])

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from textsr.data.alphabet import LOWER_CASE
-from textsr.geometry.spline import sampling_grid
+from textsr.geometry.spline import rectangle_points, sampling_grid
 from textsr.sr.interpreter import WIDTH, Interpreter
 from textsr.sr.network import Enhancer
 
@@ -27,11 +27,9 @@ class Rectifier(nn.Module):
         nn.init.normal_(summary.weight, std=0.001)
         self.features.extend([nn.Flatten(), summary, nn.BatchNorm1d(512), nn.ReLU()])
         self.head = nn.Linear(512, 4 * side_points)
-        along, across = torch.linspace(-1, 1, side_points), torch.ones(side_points)
-        frame = torch.stack([torch.cat([along, along.flip(0)]), torch.cat([-across, across])], 1)
         with torch.no_grad():  # the warp starts as the identity
             self.head.weight.zero_()
-            self.head.bias.copy_((frame.flatten() + 1) / 2)
+            self.head.bias.copy_((rectangle_points(side_points).flatten() + 1) / 2)
 
     def forward(self, crops: Tensor) -> Tensor:
         points = self.head(0.1 * self.features(crops)).float().unflatten(1, (-1, 2)) * 2 - 1
