@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify"]
 
-MIN_CONFIDENCE = 0.4
+MIN_CONFIDENCE = 0.25
 """By default, `read` leaves out words that are less sure than this."""
 
 

@@ -12,7 +12,7 @@ from textsr.images import ImageSource, label, load_image
 from textsr.pixels import to_tensor
 
 CROP_HEIGHT = 32
-MARGIN = 0.08
+MARGIN = 0.14
 """Text heights added around a spotted outline before it is read."""
 MAX_ASPECT = 1000
 """A line of about 2,000 characters."""

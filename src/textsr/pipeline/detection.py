@@ -23,7 +23,7 @@ _LEAST_CLOSE_ZOOM = 0.6
 """A large photo is also seen at this zoom, which finds words down to about 14 of its pixels in height."""
 _SMALL, _COMFORTABLE, _LARGE = 12, 18, 110
 """Text heights in the network's input: at which it merges words, is at ease, and splits them."""
-_LEAST_SCORE = 0.7
+_LEAST_SCORE = 0.8
 _TILE, _TILE_OVERLAP = 1280, 128
 _FLAT = 6
 """A tile whose neighbouring pixels never differ by this much has no text."""
@@ -50,6 +50,8 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
         found += _look(spotter, pixels, closer)
     if not found or max(heights, default=0) > _LARGE:
         found += _look(spotter, pixels, zoom / 2.5)
+    if not found:
+        found += _look(spotter, pixels, zoom / 5)
     if len({word.zoom for word in found}) < 2:
         return found
     kept = undominated([word.outline for word in found], [_merit(word) for word in found], [w.zoom for w in found])

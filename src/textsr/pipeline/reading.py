@@ -18,7 +18,7 @@ from textsr.results import Reading
 
 EngineCallable = Callable[[list[Image.Image]], Iterable[tuple[str, float]]]
 
-UNSURE = 0.5
+UNSURE = 0.3
 """Below this confidence, a word is also read the other way up."""
 _TURN_MARGIN = 0.25
 _TALL = 1.5
@@ -88,4 +88,4 @@ def turn_crop(crop: Tensor) -> Tensor:
 def _turns_to_try(image: Image.Image, reading: Reading) -> list[Image.Transpose]:
     if image.height > _TALL * image.width and reading.confidence < 0.9:
         return [Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_270]
-    return [Image.Transpose.ROTATE_180] if reading.confidence < UNSURE / 2 else []
+    return [Image.Transpose.ROTATE_180] if reading.confidence < UNSURE else []

@@ -16,6 +16,9 @@ from textsr.pipeline.detection import Detection
 from textsr.pipeline.reading import UNSURE, CropReader, outreads, turn_crop
 from textsr.results import Reading
 
+_SURELY_TEXT = 0.92
+"""A fainter region that cannot be read is blur or clutter far more often than an upside-down word."""
+
 
 @dataclass
 class Candidate:
@@ -48,7 +51,7 @@ def read_words(reader: CropReader, photos: Sequence[list[Candidate]]) -> None:
         word.reading = reading
 
     # The spotter's head and tail are weak evidence, so the recognizer decides wherever it is unsure.
-    doubted = [word for word in words if word.reading.confidence < UNSURE]
+    doubted = [word for word in words if word.reading.confidence < UNSURE and word.score > _SURELY_TEXT]
     _read_turned(reader, doubted)
     for word in doubted:
         if word.turned_reading and outreads(word.turned_reading, word.reading):

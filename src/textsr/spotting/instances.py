@@ -23,8 +23,8 @@ class Cells:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def of(self, plane: np.ndarray) -> np.ndarray:
-        return plane[self.rows, self.columns]
+    def of(self, planes: np.ndarray) -> np.ndarray:
+        return planes[..., self.rows, self.columns]
 
     def centres(self) -> np.ndarray:
         return maps.cell_centres(self.rows, self.columns)

@@ -53,10 +53,15 @@ def fiducial_points(
         return offsets.new_zeros(0, 2 * side_points, 2)
     ballot = _Ballot(np.zeros((len(words), 2 * side_points, 2)))
     bends = np.zeros(len(words), bool)
+    corners = offsets[maps.CORNER_OFFSETS].numpy(force=True)
+    end_edges = maps.OFFSET_UNIT * (corners[2:] - corners[:2])
     for index, word in enumerate(words):
-        if len(word.ends) == 2:
-            _vote_for_corners(ballot, index, word, end_probability)
-            bends[index] = _vote_for_sides(ballot, index, word)
+        weights = [_own_share(word, end, end_edges) * end.of(end_probability) ** 2 for end in word.ends]
+        if len(weights) == 2 and all(map(np.any, weights)):
+            _vote_for_corners(ballot, index, word, weights)
+            height = np.mean([np.hypot(*end.of(end_edges)).mean() for end in word.ends])
+            is_long = len(word.centre) * maps.STRIDE**2 > height**2
+            bends[index] = is_long and _vote_for_sides(ballot, index, word)
     sides = ballot.count(offsets).unflatten(1, (2, side_points))
     bent = torch.from_numpy(bends).to(offsets.device).view(-1, 1, 1, 1)
     outlines = torch.where(bent, _evenly(sides, side_points), _evenly(sides[:, :, [0, -1]], side_points)).flatten(1, 2)
@@ -68,18 +73,26 @@ def fiducial_points(
     return torch.where(covers_cells[:, None, None], outlines, _evenly(rectangles, side_points).flatten(1, 2))
 
 
-def _vote_for_corners(ballot: _Ballot, index: int, word: WordCells, end_probability: np.ndarray) -> None:
+def _own_share(word: WordCells, end: Cells, end_edges: np.ndarray) -> np.ndarray:
+    """Which cells of an end speak for this word. Those of a touching neighbour see its edge run the other way."""
+    cells, place = word.centre.centres(), end.centres().mean(0)
+    nearest = cells[np.hypot(*(cells - place).T).argsort()[: 2 * len(end) + 2]]
+    (out_x, out_y), (edge_x, edge_y) = place - nearest.mean(0), end.of(end_edges)
+    return out_x * edge_y > out_y * edge_x
+
+
+def _vote_for_corners(ballot: _Ballot, index: int, word: WordCells, end_weights: list[np.ndarray]) -> None:
     points = ballot.base.shape[1]
-    for end, corners in zip(word.ends, ([points - 1, 0], [points // 2 - 1, points // 2]), strict=True):
-        weights = end.of(end_probability) ** 2
-        weights /= weights.sum()
+    corner_slots = [points - 1, 0], [points // 2 - 1, points // 2]
+    for end, corners, unscaled in zip(word.ends, corner_slots, end_weights, strict=True):
+        weights = unscaled / unscaled.sum()
         ballot.base[index, corners] = weights @ end.centres()
         pulls = np.tile(np.eye(2), (2, 1))[:, None] * weights[:, None]
         ballot.add(index * points + np.repeat(corners, 2)[:, None], np.arange(4)[:, None], end, pulls)
 
 
 def _vote_for_sides(ballot: _Ballot, index: int, word: WordCells) -> bool:
-    """Cut the centre into strips from head to tail; each votes for a point above it and one below. False if too short.
+    """Cut the centre into strips from head to tail; each votes for a point above it and one below. False if too small.
 
     Cells are ordered by their distance from the head over that from the tail. Lines of equal ratio cross any arc
     through both ends at right angles, so this holds past a half circle, where the paper's bisection cuts both arms.
@@ -88,8 +101,7 @@ def _vote_for_sides(ballot: _Ballot, index: int, word: WordCells) -> bool:
     strips = points // 2 - 2
     head, tail = ballot.base[index, 0], ballot.base[index, points // 2]
     from_head, from_tail = np.hypot(*(cells - head).T), np.hypot(*(cells - tail).T)
-    area = len(cells) * maps.STRIDE**2
-    if not strips or len(cells) < _CELLS_PER_STRIP * strips or max(from_head.max(), from_tail.max()) ** 2 < 2 * area:
+    if not strips or len(cells) < _CELLS_PER_STRIP * strips:
         return False
     progress = ((from_head / (from_head + from_tail)).argsort().argsort() + 0.5) / len(cells)
     strip = np.floor(progress * (strips + 1) - 0.5).astype(int)
