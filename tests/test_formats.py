@@ -104,6 +104,14 @@ def test_word_formats(folder, name, content, save):
     assert [(word.image.name, word.text) for word in read_words(folder)] == [("img_1.jpg", TEXT)]
 
 
+def test_an_extra_column_never_becomes_text(folder):
+    (folder / "labels.csv").write_text('img_1.jpg,"1,200",,')
+    assert read_words(folder)[0].text == "1,200"
+    (folder / "labels.csv").write_text('img_1.jpg,"1,200","checked"')
+    with pytest.raises(InputError, match="line 1: expected two columns"):
+        read_words(folder)
+
+
 def test_databases_of_words_and_pairs(folder):
     image = (folder / "img_1.jpg").read_bytes()
     with lmdb.open(str(folder / "db")) as database, database.begin(write=True) as transaction:

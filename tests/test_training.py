@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 import re
 import shlex
 import subprocess
@@ -15,6 +16,7 @@ from omegaconf import OmegaConf
 import textsr
 from textsr.optim.module import Optimisation
 from textsr.training import lightning
+from textsr.training.check import experiment_data
 from textsr.training.config import CONF, compose_job
 from textsr.weights.store import load
 
@@ -122,6 +124,19 @@ def test_a_time_limit_ends_the_run_and_its_schedule(tmp_path, data):
     assert [Optimisation(lr=1, warmup_steps=10).rate(*at) for at in ((0, 0), (50, 0.3), (99, 1))] == pytest.approx(
         [0.1, 1, 0]
     )
+
+
+def test_training_reads_only_the_images_of_its_batch(tmp_path, data, monkeypatch):
+    (tmp_path / "labels.tsv").write_text(f"{data}/words/images/0.png\triver\n" * 5000)
+    opened = []
+    monkeypatch.setattr("textsr.data.stored.load_image", lambda path: opened.append(path) or word_image("river"))
+    words = experiment_data(["experiment=finetune_recognizer", f"words=[{tmp_path}]", "batch_size=8"])
+    assert len(next(words.training_batches(random.Random(0))).texts) <= len(opened) < 50
+
+
+def test_nothing_to_train_on_is_an_error(tmp_path):
+    with pytest.raises(SystemExit, match="nothing to train on"):
+        fit(tmp_path, ["experiment=finetune_recognizer"])
 
 
 def test_wandb_logs_offline(tmp_path, data):

@@ -11,7 +11,7 @@ alphabet: ${extended_alphabet:${weights},${words},${scenes}}
 synthetic: 0.0
 lr: 5.0e-4
 batch_size: 24
-time: "00:00:08:00"
+time: "00:00:03:00"
 
 model:
   init_args:

@@ -64,7 +64,7 @@ class Int8Layer(nn.Module):
         if x.is_floating_point():
             x = (x * self.per_step).add_(self.zero + 0.5).clamp_(0, 255).to(torch.uint8)
         weights = self.kernel, self.scales, self.kernel_zeros, self.bias
-        after = *self.output, self.activation, [], ""
+        after: tuple = *self.output, self.activation, [], ""
         return torch.ops.onednn.qconv_pointwise(x, 1.0, self.zero, *weights, *self.geometry, *after)
 
 

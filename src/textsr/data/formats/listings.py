@@ -15,6 +15,7 @@ _ENDING = "|".join(map(re.escape, SUFFIXES))
 _WORD_LINE = re.compile(
     rf'(?P<quote>"?)(?P<file>[^\t]+?(?:{_ENDING}))(?P=quote)(?P<gap> *[\t,;]| +|$)(?P<text>.*)', re.I
 )
+_ONE_QUOTED_FIELD = re.compile(r'"(?:[^"\\]|\\.?|"")*"')
 
 
 def read_word_list(file: Path, images: Path) -> list[WordRecord]:
@@ -26,9 +27,10 @@ def read_word_list(file: Path, images: Path) -> list[WordRecord]:
     def parse(line: str) -> WordRecord:
         if not (match := _WORD_LINE.fullmatch(line)):
             raise ValueError("expected an image's file name and then its text")
-        text, separator = match["text"].strip(), match["gap"].strip(" ")
-        if separator == "\t" and "\t" in text:
-            raise ValueError("expected two columns: the file name and the text")
+        separator = match["gap"].strip(" ")
+        text = match["text"].strip().rstrip(separator)  # spreadsheets leave empty columns
+        if separator and separator in text and not _ONE_QUOTED_FIELD.fullmatch(text):
+            raise ValueError("expected two columns, the file name and the text; quote a text that holds the separator")
         quoted = separator in (",", ";") or match["quote"] or '""' in text
         return WordRecord(_image(images, match["file"]), unquoted(text) if quoted else clean(text))
 
