@@ -12,7 +12,6 @@ _ROW = 40
 
 
 def demo_photo() -> Image.Image:
-    """Drawn in Pillow's own font, which no shipped model was trained on."""
     shade = np.linspace(0.75, 1.1, _SIZE[0])[None, :, None] * np.ones((_SIZE[1], 1, 1))
     photo = Image.fromarray((shade * (26, 72, 84)).astype(np.uint8))
     _arc(photo, "HARBOUR COFFEE", (360, 330), 250, 58)

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from textsr.documents import check_size, enable_heif, is_heif, is_pdf, pdf_pages
+from textsr.documents import MAX_PIXELS, check_size, enable_heif, is_heif, is_pdf, pdf_pages
 from textsr.errors import InputError
 from textsr.pixels import from_array, to_rgb
 
@@ -91,9 +91,9 @@ def _named_errors(source: ImageSource) -> Iterator[None]:
     try:
         yield
     except UnidentifiedImageError as error:
-        raise InputError(f"{label(source)}: not an image, or in an unknown format, or truncated") from error
+        raise InputError(f"{label(source)}: not an image in a supported format, or its header is damaged") from error
     except Image.DecompressionBombError as error:
-        raise InputError(f"{label(source)}: over the pixel limit ({error})") from error
+        raise InputError(f"{label(source)}: over the pixel limit of {MAX_PIXELS:,}") from error
     except ValueError as error:
         raise InputError(f"{label(source)}: {error}") from error
     except (OSError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error) as error:  # what decoders raise

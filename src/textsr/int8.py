@@ -35,6 +35,7 @@ class Int8Layer(nn.Module):
         peaks = torch.maximum(-least, greatest)
         self.zero = 128 if (least < 0).any() else 0
         self.per_step = ((255 - self.zero) / peaks.clamp(min=0.1 * peaks.mean() + 1e-6)).view(1, -1, 1, 1)
+        self.rounding = torch.full_like(self.per_step, self.zero + 0.5)
         if isinstance(layer, ConvNorm):
             conv = layer.conv
             weight, bias, self.geometry = conv.weight, conv.bias, (conv.stride, conv.padding, (1, 1), conv.groups)
@@ -62,7 +63,7 @@ class Int8Layer(nn.Module):
         if x.ndim == 3:  # (batch, cells, channels) is a channels-last image of one row
             return self(x[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)[:, 0]
         if x.is_floating_point():
-            x = (x * self.per_step).add_(self.zero + 0.5).clamp_(0, 255).to(torch.uint8)
+            x = torch.addcmul(self.rounding, x, self.per_step).clamp_(0, 255).short().byte()  # two casts beat one
         weights = self.kernel, self.scales, self.kernel_zeros, self.bias
         after: tuple = *self.output, self.activation, [], ""
         return torch.ops.onednn.qconv_pointwise(x, 1.0, self.zero, *weights, *self.geometry, *after)

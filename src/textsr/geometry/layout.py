@@ -127,6 +127,7 @@ def _rows(runs: list[_Run]) -> list[list[int]]:
             rows[-1].append(run)
         else:
             rows.append([run])
+    rows.sort(key=lambda row: min(run.top for run in row))  # an arch comes before the words under it
     return [[word for run in sorted(row, key=lambda run: run.left) for word in run.words] for row in rows]
 
 

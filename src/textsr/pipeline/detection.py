@@ -106,7 +106,7 @@ def predict(spotter: Spotter, view: np.ndarray) -> tuple[Tensor, Tensor]:
         tile = view[rows, columns]
         if max(cv2.norm(tile[1:], tile[:-1], cv2.NORM_INF), cv2.norm(tile[:, 1:], tile[:, :-1], cv2.NORM_INF)) < _FLAT:
             continue
-        planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2) / 255)
+        planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2).float().div_(255))
         for whole, part in zip((logits, offsets), planes, strict=True):
             whole[:, _cells(own_rows), _cells(own_columns)] = part[
                 0, :, _cells(own_rows, rows.start), _cells(own_columns, columns.start)
