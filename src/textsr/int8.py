@@ -4,6 +4,7 @@ Each layer's input range is measured once and stored with the weights. No scale 
 still change nothing beyond rounding.
 """
 
+import os
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,9 @@ import torch
 from torch import Tensor, nn
 
 from textsr.layers import ConvNorm, Network, Residual
+
+# oneDNN compiles a kernel for each layer and input shape. Its usual 1,024 places would hold only 25 batch shapes.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
 
 _WEIGHT_LEVELS = 63
 """One bit is given up, or sums of two products would overflow on processors without VNNI instructions."""

@@ -16,14 +16,17 @@ MARGIN = 0.14
 """Text heights added around a spotted outline before it is read."""
 MAX_ASPECT = 1000
 """A line of about 2,000 characters."""
-WIDTH_STEP = 16
-"""Widths are multiples of this, so that crops share batches without padding."""
 
 
 def crop_width(aspect: float) -> int:
-    """The width for text `aspect` times as long as it is high. Short words are stretched, and none is squeezed."""
-    width = max(CROP_HEIGHT * aspect, 40 + 24 * aspect)
-    return WIDTH_STEP * round(width / WIDTH_STEP)
+    """The width for text `aspect` times as long as it is high. Short words are stretched, and none is squeezed.
+
+    There are few widths, so that even one photo's words share batches without padding.
+    """
+    for width, longest in ((64, 1.3), (96, 2.9), (128, 4.4)):
+        if aspect <= longest:
+            return width
+    return 64 * max(round(CROP_HEIGHT * aspect / 64 + 0.25), 3)
 
 
 def resized(image: Image.Image, width: int, height: int) -> Tensor:

@@ -67,7 +67,7 @@ def _closer_zoom(zoom: float, heights: list[float], pixels: int) -> float:
     closer = max(1.4 * zoom, _LEAST_CLOSE_ZOOM) if zoom < _LEAST_CLOSE_ZOOM else zoom
     if small := [height for height in heights if height < _SMALL]:
         at_ease = zoom * min(_COMFORTABLE / float(np.median(small)), 2.5)
-        small_print = len(small) > max(len(heights) / 3, 8)
+        small_print = len(small) > max(len(heights) / 2, 15)
         if small_print or pixels * at_ease**2 < _FIRST_LOOK_PIXELS:
             return max(closer, at_ease)
     return closer
@@ -97,6 +97,7 @@ def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
     return [Detection(outline, score, zoom) for outline, score in zip(outlines[wanted], scores[wanted], strict=True)]
 
 
+@torch.inference_mode()
 def predict(spotter: Spotter, view: np.ndarray) -> tuple[Tensor, Tensor]:
     """The maps of a whole view, stitched from overlapping tiles so that no word is cut."""
     shape = view.shape[0] // maps.STRIDE, view.shape[1] // maps.STRIDE

@@ -42,6 +42,7 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
 
+@torch.inference_mode()
 def by_width(crops: Sequence[Tensor], device: torch.device, run: Callable[[Tensor], Iterable[Result]]) -> list[Result]:
     """`run`'s result for each (3, height, width) crop. Only equals share a batch, so batch-mates change nothing."""
     groups: dict[torch.Size, list[int]] = defaultdict(list)

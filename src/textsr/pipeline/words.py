@@ -16,11 +16,12 @@ from textsr.pipeline.detection import Detection
 from textsr.pipeline.reading import UNSURE, CropReader, outreads, turn_crop
 from textsr.results import Reading
 
+_LEGIBLE_HEIGHT = 28
 _SURELY_TEXT = 0.92
 """A fainter region that cannot be read is blur or clutter far more often than an upside-down word."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     outline: np.ndarray
     score: float
@@ -51,15 +52,15 @@ def read_words(reader: CropReader, photos: Sequence[list[Candidate]]) -> None:
         word.reading = reading
 
     # The spotter's head and tail are weak evidence, so the recognizer decides wherever it is unsure.
-    doubted = [word for word in words if word.reading.confidence < UNSURE and word.score > _SURELY_TEXT]
-    _read_turned(reader, doubted)
+    doubted = [word for photo in photos for word in _doubted(photo)]
+    _read_turned(reader, doubted + [word for photo in photos for word in _against_the_flow(photo)])
     for word in doubted:
         if word.turned_reading and outreads(word.turned_reading, word.reading):
             word.turn()
 
     # A word that reads well both ways, such as 6 or NO, follows its photo's other words.
     contrary = [word for photo in photos for word in _against_the_flow(photo)]
-    _read_turned(reader, [word for word in contrary if word.turned_reading is None])
+    _read_turned(reader, contrary)
     for word in contrary:
         if word.turned_reading and not outreads(word.reading, word.turned_reading):
             word.turn()
@@ -85,8 +86,18 @@ def split_at_spaces(word: Candidate) -> list[Candidate]:
 
 
 def _read_turned(reader: CropReader, words: Sequence[Candidate]) -> None:
+    words = [word for word in dict.fromkeys(words) if word.turned_reading is None]
     for word, reading in zip(words, reader.flattened([turn_crop(word.crop) for word in words]), strict=True):
         word.turned_reading = reading
+
+
+def _doubted(words: Sequence[Candidate]) -> list[Candidate]:
+    """Unread words. Among words that read well as spotted, a small unread one is far likelier blurred than turned."""
+    settled = sum(word.reading.confidence > 0.8 and len(word.reading.text) > 2 for word in words) > len(words) / 4
+    unread = [word for word in words if word.reading.confidence < UNSURE and word.score > _SURELY_TEXT]
+    return [
+        word for word in unread if not settled or measure(word.outline)[1] > _LEGIBLE_HEIGHT or not word.reading.text
+    ]
 
 
 def _against_the_flow(words: Sequence[Candidate]) -> list[Candidate]:

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-_WIDTH = 10
-_LEAST_PROBABILITY = 0.02
+_WIDTH, _PATHS = 10, 16
+_LEAST_PROBABILITY = 0.03
 
 
 def likeliest_texts(probabilities: np.ndarray, alphabet: str) -> dict[str, float]:
@@ -21,8 +21,9 @@ def likeliest_texts(probabilities: np.ndarray, alphabet: str) -> dict[str, float
         for (text, last), before in paths.items():
             for character, probability in step_options:
                 extended[text if character == last else text + character, character] += before * probability
-        best = sorted(extended, key=extended.__getitem__, reverse=True)[: 2 * _WIDTH]
-        paths = {path: extended[path] for path in best}
+        paths = extended
+        if len(paths) > _PATHS:
+            paths = {path: extended[path] for path in sorted(extended, key=extended.__getitem__)[-_PATHS:]}
 
     texts: dict[str, float] = defaultdict(float)
     for (text, _), probability in paths.items():
