@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import matplotlib
 import pytest
 import torch
 from drawn import sign, word_image
@@ -137,6 +138,23 @@ def test_training_reads_only_the_images_of_its_batch(tmp_path, data, monkeypatch
 def test_nothing_to_train_on_is_an_error(tmp_path):
     with pytest.raises(SystemExit, match="nothing to train on"):
         fit(tmp_path, ["experiment=finetune_recognizer"])
+
+
+@pytest.mark.parametrize("experiment", ["recognizer", "spotter_end_to_end", "tatt_fast"])
+def test_mixed_precision_trains_and_validates(tmp_path, data, experiment):
+    fit(tmp_path, [*small(experiment, data, steps=1), "+trainer.precision=bf16-mixed", "trainer.val_check_interval=1"])
+    assert record(tmp_path, role_of(experiment))["finished"]
+
+
+@pytest.mark.parametrize(("alphabet", "word"), [("0123456789", "2027"), ("абвгдежзиклмнопрст", "мост")])
+def test_synthetic_text_keeps_to_any_alphabet(tmp_path, alphabet, word):
+    (tmp_path / "words.txt").write_text(word, encoding="utf-8")
+    fonts = Path(matplotlib.get_data_path(), "fonts/ttf")
+    settings = [f"alphabet='{alphabet}'", f"fonts=['{fonts}']", f"word_list={tmp_path}/words.txt", "synthetic=1"]
+    batches = experiment_data(["experiment=finetune_recognizer", *settings]).training_batches(random.Random(0))
+    texts = [text for _ in range(3) for text in next(batches).texts]
+    assert word in texts
+    assert set("".join(texts)) <= set(alphabet)
 
 
 def test_wandb_logs_offline(tmp_path, data):
