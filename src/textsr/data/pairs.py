@@ -20,6 +20,7 @@ from textsr.data.streams import StreamedData, endlessly
 from textsr.data.word_sources import RawWords, Synthesis, WordSource
 from textsr.errors import InputError
 from textsr.geometry.crops import resized
+from textsr.sequences import chunks
 
 HEIGHT, WIDTH = 32, 128
 """Of the sharp half of a pair, as in TextZoom."""
@@ -104,8 +105,7 @@ class PairData(StreamedData):
                 yield source.collate([source.draw() for _ in range(count)], WIDTH)
 
     def scoring_batches(self, records: Sequence[PairRecord]) -> Iterator[PairBatch]:
-        for start in range(0, len(records), self.batch_size):
-            yield load_pairs(records[start : start + self.batch_size])
+        return map(load_pairs, chunks(records, self.batch_size))
 
     def on_after_batch_transfer(self, batch: RawPairs | PairBatch, dataloader_idx: int) -> PairBatch:
         if isinstance(batch, PairBatch):

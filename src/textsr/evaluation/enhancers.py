@@ -16,13 +16,14 @@ from textsr.data.pairs import HEIGHT, WIDTH, load_pairs
 from textsr.data.stored import open_image
 from textsr.errors import InputError
 from textsr.evaluation.judges import Judge
-from textsr.evaluation.tables import Row, chunks, percent, with_weighted_means
+from textsr.evaluation.tables import Row, percent, with_weighted_means
 from textsr.geometry.crops import resized
 from textsr.metrics.images import PSNR, SSIM, TextZoomPSNR, TextZoomSSIM
 from textsr.metrics.words import accuracy
 from textsr.output.sheets import Sheet
 from textsr.pixels import to_image, to_tensor
 from textsr.reader import Reader
+from textsr.sequences import chunks
 
 BATCH = 50
 """TextZoom's pooled PSNR depends on it. This is the size in TATT's test script."""
@@ -75,10 +76,13 @@ def evaluate_pairs(
             low, high = ([to_image(crop) for crop in DEFORMATIONS[deformation](half)] for half in load_pairs(some)[:2])
             made = {"enhanced": reader.enhance(low)}
             made = {"bicubic": list(map(bicubic, low)), **made, "target": high} if baselines else made
+            targets = _batch(high)
             for name, images in made.items():
                 texts[name] += judge(images)
-                for metric in metrics[name].values() if name != "target" else ():
-                    metric.update(_batch(images), _batch(high))
+                if name != "target":
+                    pixels = _batch(images)
+                    for metric in metrics[name].values():
+                        metric.update(pixels, targets)
             if sheet:
                 sheet.add([(images[-1], texts[name][-1]) for name, images in made.items()])
         truths = [record.text for record in records]

@@ -1,20 +1,14 @@
 """The rows that evaluations return."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from torch import Tensor
 
 Row = dict[str, Any]
-Item = TypeVar("Item")
 
 
 def percent(share: Tensor | float) -> float:
     return 100 * float(share)
-
-
-def chunks(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def with_weighted_means(rows: list[Row], by: str | None = None) -> list[Row]:

@@ -12,6 +12,7 @@ from textsr.geometry.outline import measure
 from textsr.geometry.spline import pixel_centres, unflatten, widen
 from textsr.pipeline.enhancement import CropEnhancer
 from textsr.pixels import to_image
+from textsr.sequences import chunks
 
 _MARGIN = 0.15
 """Text heights around each word, over which its detail fades out."""
@@ -24,8 +25,7 @@ def restore(enhancer: CropEnhancer, photo: Image.Image, outlines: Sequence[np.nd
     """Only differences from the bicubic double are added, and they fade to nothing, so there is no seam."""
     restored = photo.resize((2 * photo.width, 2 * photo.height), Image.Resampling.BICUBIC)
     outlines = [outline for outline in outlines if measure(outline)[1] <= _TALLEST]
-    for start in range(0, len(outlines), _WORDS_AT_ONCE):
-        some = outlines[start : start + _WORDS_AT_ONCE]
+    for some in chunks(outlines, _WORDS_AT_ONCE):
         details = enhancer.details([cut_out(photo, outline, _MARGIN) for outline in some])
         for outline, detail in zip(some, details, strict=True):
             doubled = 2 * widen(torch.from_numpy(outline), _MARGIN)[None]

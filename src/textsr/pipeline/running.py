@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from textsr import int8
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
+from textsr.sequences import chunks
 
 Result = TypeVar("Result")
 
@@ -51,8 +52,7 @@ def by_width(crops: Sequence[Tensor], device: torch.device, run: Callable[[Tenso
     results: dict[int, Result] = {}
     for (_, height, width), indices in groups.items():
         size = max(_BATCH_COLUMNS.get(device.type, _BATCH_COLUMNS["cpu"]) * height // 32 // width, 1)
-        for start in range(0, len(indices), size):
-            chosen = indices[start : start + size]
+        for chosen in chunks(indices, size):
             batch = torch.stack([crops[index] for index in chosen]).to(device, memory_format=torch.channels_last)
             results.update(zip(chosen, run(batch), strict=True))
     return [results[index] for index in range(len(crops))]
