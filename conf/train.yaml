@@ -15,6 +15,7 @@ steps: -1 # the run ends after this many steps (-1: no limit) ...
 time: "00:01:00:00" # ... or after DD:HH:MM:SS (null: no limit)
 resume: null # a run's last.ckpt
 workers: 0 # loader processes for each device
+reuse: 1 # steps for each loaded batch, which is varied afresh every time; raise it if a GPU waits for data
 test: [] # sets for `textsr lightning test` and `predict`
 data_root: ${oc.env:TEXTSR_DATA,data}
 fonts: [] # folders of fonts for synthetic text; the system's if empty

@@ -1,7 +1,9 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+import timm_double
 import torch
 from drawn import write_data
 
@@ -57,3 +59,8 @@ def command(capsys, monkeypatch):
         return exit_info.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def timm(monkeypatch):
+    monkeypatch.setitem(sys.modules, "timm", timm_double)

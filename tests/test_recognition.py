@@ -58,4 +58,4 @@ def test_windows_over_a_long_line_match_full_attention():
 @pytest.mark.parametrize("shape", [(32, 96), (96, 32)])
 def test_muon_update_is_near_the_svd_polar_factor(shape):
     u, _, v = torch.linalg.svd(matrix := torch.randn(shape), full_matrices=False)
-    torch.testing.assert_close(u.T @ orthogonalise(matrix) @ v.T, torch.eye(32), atol=0.35, rtol=0)
+    torch.testing.assert_close(u.T @ orthogonalise(matrix[None])[0] @ v.T, torch.eye(32), atol=0.35, rtol=0)

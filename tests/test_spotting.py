@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import torch
 from drawn import arc_outline, page_image
-from torch.nn import functional as F
 
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
@@ -11,15 +10,31 @@ from textsr.optim.module import Optimisation
 from textsr.pixels import to_tensor
 from textsr.spotting import maps
 from textsr.spotting.labels import make_targets
-from textsr.spotting.loss import soft_schedule
-from textsr.spotting.module import SpotterModule, batch_targets
+from textsr.spotting.loss import one_hot, soft_schedule
+from textsr.spotting.module import SpotterModule
+from textsr.spotting.network import Attempt
 from textsr.spotting.shape_transform import decode
 from textsr.weights import start
 
 
-def round_trip(outlines):
-    targets = make_targets(outlines, [], 320, 320)
-    return decode(20.0 * F.one_hot(targets.regions, len(maps.REGIONS)).permute(2, 0, 1), targets.offsets)[0]
+def labels(outlines, ignored=()):
+    return SceneLabels(*([Instance(outline, "") for outline in some] for some in (outlines, ignored)))
+
+
+def batch_targets(batch):
+    return make_targets(batch.scenes, batch.photos.shape[2:])
+
+
+def round_trip(outlines, side_points=7):
+    targets = make_targets([labels([]), labels(outlines), labels([from_box(0, 0, 400, 90)])], (320, 352))
+    assert not targets.regions[0].any()
+    return decode(20 * one_hot(targets.regions)[1], targets.offsets[1], side_points)[0]
+
+
+@pytest.mark.parametrize("side_points", [2, 3, 12])
+def test_any_number_of_points_describes_a_straight_word(side_points):
+    (found,) = round_trip([from_box(20, 40, 300, 90)], side_points)
+    np.testing.assert_allclose(found[:side_points], np.linspace((20, 40), (300, 40), side_points), atol=0.5)
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -42,7 +57,7 @@ def test_close_words_and_a_small_word_inside_a_large_one_stay_apart():
 
 
 def test_unknown_and_tiny_text_is_not_taught_as_background():
-    weights = make_targets([from_box(8, 8, 60, 13)], [from_box(8, 40, 60, 56)], 64, 64).weights
+    weights = make_targets([labels([from_box(8, 8, 60, 13)], [from_box(8, 40, 60, 56)])], (64, 64)).weights[0]
     assert (weights[2, 5], weights[12, 5], weights[7, 5]) == (0, 0, 1)
 
 
@@ -66,7 +81,10 @@ def spotter_module(end_to_end):
 def test_reading_errors_reach_the_offsets_only_end_to_end(scene, end_to_end):
     targets = batch_targets(scene)
     offsets = targets.offsets.clone().requires_grad_()
-    (spotter_module(end_to_end).reading_loss(scene, targets, offsets) + 0 * offsets.sum()).backward()
+    (
+        spotter_module(end_to_end).reading_loss(scene, targets, Attempt(None, offsets, scene.photos))
+        + 0 * offsets.sum()
+    ).backward()
     assert [bool(offsets.grad[:, part].any()) for part in (maps.CORNER_OFFSETS, maps.SIDE_OFFSETS)] == [end_to_end] * 2
     assert not offsets.grad[0][:, targets.regions[0] == maps.BACKGROUND].any()
 
@@ -78,6 +96,8 @@ def test_reading_errors_pull_a_displaced_outline_back(scene):
     optimiser = torch.optim.Adam([shift], 0.6)
     for _ in range(20):
         optimiser.zero_grad()
-        module.reading_loss(scene, targets, targets.offsets + shift * downwards).log().backward()
+        module.reading_loss(
+            scene, targets, Attempt(None, targets.offsets + shift * downwards, scene.photos)
+        ).log().backward()
         optimiser.step()
     assert abs(shift.item()) < 5.5

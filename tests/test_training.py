@@ -28,7 +28,7 @@ TEXTSR = [sys.executable, "-m", "textsr"]
 def role_of(experiment):
     return (
         "spotter"
-        if "spotter" in experiment
+        if re.search("spotter|perceptron", experiment)
         else "recognizer"
         if re.search("recognizer|crnn", experiment)
         else "enhancer"
@@ -59,7 +59,7 @@ def _no_arguments(monkeypatch):
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
-def test_every_experiment_trains_and_a_reader_loads_its_folder(tmp_path, data, experiment):
+def test_every_experiment_trains_and_a_reader_loads_its_folder(tmp_path, data, timm, experiment):
     role = role_of(experiment)
     fit(tmp_path, [*small(experiment, data), "trainer.val_check_interval=2"])
     assert (record(tmp_path, role)["steps"], record(tmp_path, role)["finished"]) == (2, True)

@@ -6,6 +6,7 @@ init_args:
   pair_share: ${pair_share}
   batch_size: ${batch_size}
   workers: ${workers}
+  reuse: ${reuse}
   test: ${test}
   synthesis:
     share: ${synthetic}

@@ -5,6 +5,7 @@ init_args:
   size: ${size}
   batch_size: ${batch_size}
   workers: ${workers}
+  reuse: ${reuse}
   test: ${test}
   synthesis:
     share: ${synthetic}

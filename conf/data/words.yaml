@@ -6,6 +6,7 @@ init_args:
   alphabet: ${text:${alphabet}}
   batch_size: ${batch_size}
   workers: ${workers}
+  reuse: ${reuse}
   test: ${test}
   synthesis:
     share: ${synthetic}

@@ -11,7 +11,7 @@ alpha: 0.0
 beta: 0.0
 lr: 1.5e-3
 batch_size: 24
-pair_share: 0.25
+pair_share: 0.15
 synthetic: 0.8
 pairs:
   - ${data_root}/pairs/textzoom-train

@@ -6,7 +6,7 @@ defaults:
 
 lr: 6.0e-4
 batch_size: 64
-synthetic: 0.5
+synthetic: 0.8
 words:
   - ${data_root}/words/ic15-train
   - ${data_root}/words/ic13-borndigital-train

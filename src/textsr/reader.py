@@ -40,7 +40,8 @@ class Reader:
 
     Args:
         spotter: A shipped name, an exported folder or a training run's folder, as are the next two.
-        recognizer: Or a callable from a list of PIL images to a list of (text, confidence).
+        recognizer: Or a callable from a list of PIL images to a list of (text, confidence). By default the shipped
+            one, but in photos a `paper` spotter reads with its own head.
         enhancer: Used by `enhance` and `restore` only.
         device: A torch device; by default a CUDA GPU if there is one.
         int8: On an x86 CPU, run the shipped spotter and recognizer in 8-bit integers, which is faster.
@@ -49,7 +50,7 @@ class Reader:
     def __init__(
         self,
         spotter: ModelSource = "fast",
-        recognizer: ModelSource | EngineCallable = "fast",
+        recognizer: ModelSource | EngineCallable | None = None,
         enhancer: ModelSource = "fast",
         device: str | torch.device | None = None,
         int8: bool = True,
@@ -147,11 +148,14 @@ class Reader:
 
         def restored(source: ImageSource) -> Image.Image:
             image = load_image(source)
-            words = flatten_words(image, detect(self.models.spotter(), image))
+            words = self._spot(image)
             read_words(self.models.crop_reader(), [words])  # the enhancer needs each word the right way up
             return restore(self.models.enhancer(), image, [word.outline for word in words])
 
         return _each(images, lambda sources: map(restored, sources))
+
+    def _spot(self, image: Image.Image) -> list[Candidate]:
+        return flatten_words(image, detect(self.models.spotter(), image), self.models.spotter_may_read)
 
     def _pages(
         self, photos: Iterator[tuple[Photo, Image.Image]], min_confidence: float, lexicon: LexiconSource | None
@@ -159,7 +163,7 @@ class Reader:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be between 0 and 1, not {min_confidence}")
         correct = _correction(lexicon)
-        spotted = ((photo, flatten_words(image, detect(self.models.spotter(), image))) for photo, image in photos)
+        spotted = ((photo, self._spot(image)) for photo, image in photos)
         for group in in_groups(spotted, _share_of_a_group):
             read_words(self.models.crop_reader(), [words for _, words in group])
             for photo, words in group:

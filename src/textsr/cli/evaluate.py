@@ -39,7 +39,7 @@ def scenes(
     iou: Annotated[float, typer.Option(min=0, max=1, help="The overlap that a match must exceed.")] = 0.5,
     turn: Annotated[float, typer.Option(help="Turn each photo anticlockwise by this many degrees first.")] = 0,
     spotter: options.Spotter = "fast",
-    recognizer: options.Recognizer = "fast",
+    recognizer: options.PhotoRecognizer = None,
     split: SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,

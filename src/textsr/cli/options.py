@@ -11,6 +11,7 @@ Paths = Annotated[list[Path], Argument(help="Image files, or folders to search."
 Output = Annotated[Path, Option("--output", "-o", help="The folder to write to. No file is ever overwritten.")]
 Spotter = Annotated[str, Option(help=_MODEL)]
 Recognizer = Annotated[str, Option(help=_MODEL)]
+PhotoRecognizer = Annotated[str | None, Option(help=f"{_MODEL} By default a `paper` spotter's own head, or fast.")]
 Enhancer = Annotated[str, Option(help=_MODEL)]
 Device = Annotated[str | None, Option(help="A torch device, such as cpu or cuda:1. By default a GPU if there is one.")]
 LexiconFile = Annotated[Path | None, Option(help="A file of the words that may be read, one on each line.")]

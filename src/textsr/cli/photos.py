@@ -32,7 +32,7 @@ def read(
     ] = textsr.MIN_CONFIDENCE,
     lexicon: options.LexiconFile = None,
     spotter: options.Spotter = "fast",
-    recognizer: options.Recognizer = "fast",
+    recognizer: options.PhotoRecognizer = None,
     device: options.Device = None,
 ) -> None:
     """Print the text in photos, scans and PDFs."""

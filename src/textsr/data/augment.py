@@ -1,4 +1,4 @@
-"""Scene augmentation. This is the one module that imports albumentations."""
+"""Staging a photo for training. This is the one module that imports albumentations."""
 
 import os
 import random
@@ -13,44 +13,33 @@ import albumentations as A
 
 
 class SceneAugmenter:
-    """Random square views of photos. Every call is seeded from `rng`, since albumentations ignores global seeds."""
+    """Every call is seeded from `rng`, since albumentations ignores global seeds."""
 
-    def __init__(self, size: int, rng: random.Random) -> None:
-        self.size, self.rng = size, rng
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
         self._appearance = A.Compose(
             [
-                A.ColorJitter(brightness=0.35, contrast=0.35, saturation=0.5, hue=0.5, p=0.7),
-                A.InvertImg(p=0.1),
-                A.OneOf([A.GaussianBlur(sigma_limit=(0.4, 1.4)), A.MotionBlur(blur_limit=(3, 5))], p=0.25),
-                A.GaussNoise(std_range=(0.005, 0.04), p=0.15),
-                A.ImageCompression(quality_range=(35, 95), p=0.25),
+                A.OneOf([A.GaussianBlur(sigma_limit=(0.4, 1.4)), A.MotionBlur(blur_limit=(3, 7))], p=0.25),
+                A.ImageCompression(quality_range=(30, 95), p=0.25),
             ]
         )
 
-    def view(self, photo: Image.Image, words: list[Instance], degrees: float) -> tuple[np.ndarray, list[Instance]]:
-        """A zoomed, turned and sheared part of the photo, usually near a word."""
-        rng = self.rng
+    def place(self, stage: np.ndarray, photo: Image.Image, words: list[Instance]) -> list[Instance]:
+        """Paste a zoomed photo on the square stage, usually with a word near the middle, and return its moved words."""
+        rng, side = self.rng, len(stage)
         legible = [word.polygon.mean(0) for word in words if word.cared]
-        anywhere = np.array([rng.uniform(0, side) for side in photo.size])
+        anywhere = np.array([rng.uniform(0, extent) for extent in photo.size])
         focus = rng.choice(legible) if legible and rng.random() < 0.8 else anywhere
-        zoom = min(1280 / max(photo.size), 1) * 0.5 * 3.8 ** rng.random()
-        span = round(1.5 * self.size)  # room for the view to turn in
-        extent = round(span / zoom)
-        corner = (focus + [rng.uniform(-0.2, 0.2) * extent - extent / 2 for _ in "xy"]).round()
-        patch = photo.crop((*corner, *(corner + extent))).resize((span, span), Image.Resampling.BILINEAR)
-        turn = A.Compose(
-            [
-                A.Affine(scale=(0.88, 1.14), rotate=(degrees, degrees), shear={"x": (-8, 8), "y": (0, 0)}, p=1),
-                A.CenterCrop(self.size, self.size),
-            ],
-            keypoint_params=A.KeypointParams("xy", remove_invisible=False),
-            seed=rng.getrandbits(32),
-        )
-        points = np.concatenate([np.empty((0, 2)), *(word.polygon for word in words)])
-        turned = turn(image=np.asarray(patch), keypoints=(points - corner) * span / extent - 0.5)
-        polygons = np.split(turned["keypoints"] + 0.5, np.cumsum([len(word.polygon) for word in words]))
-        moved = [Instance(p.astype(np.float32), word.text) for p, word in zip(polygons, words, strict=False)]
-        return np.ascontiguousarray(turned["image"]), moved
+        zoom = min(1280 / max(photo.size), 1) * 0.5 * 3.3 ** rng.random()
+        shift = side * np.array([rng.uniform(0.35, 0.65) for _ in "xy"]) - focus * zoom
+        extent = np.maximum(np.multiply(photo.size, zoom), 2)
+        # Views are cut from the middle, so the photo is moved to cover that.
+        shift = shift.clip(*np.sort([np.full(2, 0.25 * side), 0.75 * side - extent], 0)).round()
+        near, far = (corner.clip(0, side).astype(int) for corner in (shift, shift + extent))
+        box = ((np.stack([near, far]) - shift) / zoom).clip(0, photo.size).ravel().tolist()
+        part = photo.resize((far - near).tolist(), Image.Resampling.BILINEAR, tuple(box))
+        stage[near[1] : far[1], near[0] : far[0]] = np.asarray(part)
+        return [Instance((word.polygon * zoom + shift).astype(np.float32), word.text) for word in words]
 
     def appearance(self, image: np.ndarray) -> np.ndarray:
         self._appearance.set_random_seed(self.rng.getrandbits(32))

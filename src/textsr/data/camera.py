@@ -49,10 +49,10 @@ def defocus(images: Tensor, radius: Tensor, stretch: Tensor | float) -> Tensor:
     return filter2d(images.contiguous(), lens_kernels(radius, stretch), border_type="replicate")
 
 
-def legible_radius(texts: list[str], images: Tensor) -> Tensor:
-    """For each crop, the defocus that leaves it barely legible: nearly half a character's width."""
-    lengths = torch.tensor([max(len(text), 1) for text in texts], device=images.device).view(-1, 1, 1, 1)
-    return (0.42 * images.shape[3] / lengths).clamp(2.5, 6)
+def stretch_of(texts: list[str], images: Tensor) -> Tensor:
+    """How much wider than life each word is in its crop. Blur, which is round in life, is stretched as much."""
+    lengths = torch.tensor([len(text) or 6 for text in texts]).to(images.device, non_blocking=True).view(-1, 1, 1, 1)
+    return (images.shape[3] / images.shape[2] / (0.55 * lengths + 0.3)).clamp(0.5, 2.5)
 
 
 def sensor(images: Tensor, strength: float = 1.0) -> Tensor:
@@ -78,14 +78,28 @@ def photograph_small(images: Tensor, radius: Tensor, stretch: Tensor | float = 1
     return sensor(shrink(defocus(images, radius, stretch)), noise)
 
 
-def degrade(images: Tensor, worst_radius: Tensor) -> Tensor:
+def develop_badly(images: Tensor) -> Tensor:
+    """For some: too much light or too little, and the halos of a camera's sharpening."""
+    dice = Dice(images)
+    halos = images - F.avg_pool2d(images, 5, 1, 2, count_include_pad=False)
+    gain = 1 + dice.between(0, 0.8) * dice.flag(0.08) - dice.between(0.4, 0.85) * dice.flag(0.1)
+    return ((images + halos * dice.between(0, 2) * dice.flag(0.15)) * gain).clamp(0, 1)
+
+
+def degrade(images: Tensor, worst_radius: Tensor, stretch: Tensor) -> Tensor:
     """Crops of the same size, from untouched to barely legible."""
 
-    def from_afar(chosen: Tensor, radius: Tensor) -> Tensor:
-        return double(photograph_small(chosen, radius))
+    def from_afar(chosen: Tensor, radius: Tensor, stretch: Tensor) -> Tensor:
+        return double(photograph_small(chosen, radius, stretch))
 
-    images = sometimes(from_afar, 0.35, images, worst_radius * Dice(images).between())
-    return sometimes(sensor, 0.6, images.clamp(0, 1))
+    def tiny(chosen: Tensor) -> Tensor:
+        size = (torch.tensor(chosen.shape[2:]) * torch.empty(()).uniform_(0.26, 0.45)).int().tolist()
+        small = sensor(F.interpolate(chosen, size, mode="bilinear", antialias=True), 0.4)
+        return F.interpolate(small, chosen.shape[2:], mode="bicubic")
+
+    images = sometimes(from_afar, 0.36, images, worst_radius * Dice(images).between() ** 1.3, stretch)
+    images = sometimes(tiny, 0.08, images.clamp(0, 1))
+    return sometimes(sensor, 0.6, develop_badly(images))
 
 
 def recolour(images: Tensor) -> Tensor:

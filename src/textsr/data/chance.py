@@ -37,7 +37,7 @@ def some_of(count: int, chance: float) -> Tensor:
 
 def sometimes(change: Callable[..., Tensor], chance: float, images: Tensor, *per_image: Tensor) -> Tensor:
     """Apply a costly change to a random share of the images only."""
-    chosen = some_of(len(images), chance).to(images.device)
+    chosen = some_of(len(images), chance).to(images.device, non_blocking=True)
     if not len(chosen):
         return images
     return images.index_copy(0, chosen, change(images[chosen], *(values[chosen] for values in per_image)))

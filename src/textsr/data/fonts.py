@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 from fontTools.ttLib import TTFont, TTLibError
@@ -54,6 +55,20 @@ class Face:
         # A dash or a full stop keeps its place on the line.
         return canvas.crop((left, min(top, 2 * EM - EM // 3), right, max(bottom, 2 * EM)))
 
+    def set_jumbled(self, text: str, rng: random.Random) -> Image.Image:
+        """Ink for a word as logos and hand-made signs have it: letters of uneven size, tilt and height."""
+        unrest, initial = rng.random() ** 2, rng.choice((1, rng.uniform(1.1, 1.8)))
+        canvas, x, gap = Image.new("L", (2 * EM * (len(text) + 1), 3 * EM)), 0, rng.randint(-2, 8)
+        for index, character in enumerate(text):
+            letter = self.set_line(character).rotate(rng.gauss(0, 14 * unrest), Image.Resampling.BILINEAR, expand=True)
+            scale = (1 + rng.uniform(-0.2, 0.2) * unrest) * (1 if index else initial)
+            letter = letter.crop(letter.getbbox())
+            letter = letter.resize([max(round(side * scale), 1) for side in letter.size])
+            bottom = 2 * EM + max(self.font.getbbox(character, anchor="ls")[3], 0) + rng.gauss(0, 5 * unrest)
+            canvas.paste(255, (x, round(bottom) - letter.height), letter)
+            x += letter.width + gap
+        return canvas.crop(canvas.getbbox())
+
     def set_stacked(self, text: str, gap: int) -> Image.Image:
         """Ink for upright letters one below another, turned so that it reads from the left as a flattened word does."""
         letters = [self.set_line(character).transpose(Image.Transpose.ROTATE_90) for character in text]
@@ -65,7 +80,7 @@ class Face:
         return canvas
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _open(path: Path | None) -> Face | None:
     try:
         return Face(path)
@@ -89,15 +104,16 @@ class Fonts:
             families[""].append(None)
         self._paths = [path for family in families.values() for path in family]
         # A family of sixty weights is not sixty times as common, and signs are seldom light or italic.
-        self._weights = [
+        weights = (
             len(family) ** -0.6 * (0.35 if re.search("ital|obl|slant|light", path.stem if path else "", re.I) else 1)
             for family in families.values()
             for path in family
-        ]
+        )
+        self._cumulative = list(accumulate(weights))
 
     def pick(self, rng: random.Random, text: str) -> Face:
         """A random face that has every character of `text`."""
-        for paths in (rng.choices(self._paths, self._weights, k=8), self._paths):
+        for paths in (rng.choices(self._paths, cum_weights=self._cumulative, k=8), self._paths):
             for path in paths:
                 if (face := _open(path)) and face.characters.issuperset(text.replace(" ", "")):
                     return face

@@ -21,8 +21,8 @@ def paint_words(ink: Tensor, aspects: Tensor, textures: Tensor) -> Tensor:
     x, y = _layout(ink, aspects)
     face, trim = _letters(ink, x, y, aspects)
     face = face + _neighbours(ink, x, y, aspects)
-    face, trim = (resize(mask.clamp(0, 1), (textures.shape[2], textures.shape[3]), "area") for mask in (face, trim))
-    return _weather(_colour(face, trim, textures))
+    masks = torch.cat([face, trim, *_overlaps(ink, x, y, aspects)], 1).clamp(0, 1)
+    return _weather(_colour(resize(masks, (textures.shape[2], textures.shape[3]), "area"), textures))
 
 
 def _layout(ink: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor]:
@@ -30,10 +30,10 @@ def _layout(ink: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor]:
     dice, (u, v) = Dice(ink), axes(ink)
 
     def margin() -> Tensor:
-        return dice.between(-0.05, 0.4) + dice.between(0, 0.8) * dice.flag(0.2)
+        return dice.between(-0.12, 0.4) + dice.between(0, 0.8) * dice.flag(0.2)
 
     most_slope = (0.5 * aspects).clamp(max=1.4)
-    slope = dice.around(0.15) + dice.around(1, chance=0.2) * most_slope
+    slope = dice.around(0.15) + dice.around(1, chance=0.22) * most_slope
     bow = dice.around(1, chance=0.12) * most_slope
     left, right = (side * (1 + (margin() + slope.abs() / aspects.clamp(min=1)) / aspects) for side in (-1, 1))
     x = torch.lerp(left, right, (u + dice.around(0.22, chance=0.3) * (1 - u**2) + 1) / 2)
@@ -47,16 +47,32 @@ def _layout(ink: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _letters(ink: Tensor, x: Tensor, y: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor]:
-    """Masks of the letters' faces, plain, bold or hollow, and of their trim: an edge or a shadow."""
+    """Masks of the letters' faces, plain, bold or hollow, and of their trim: an edge, a glow, a shadow or a side."""
     dice = Dice(ink)
     plain = warp(ink, x, y, "zeros")
-    bold = F.max_pool2d(plain.contiguous(memory_format=torch.channels_last), 3, 1, 1)
-    shadow = warp(ink, x + dice.around(0.2) / aspects, y + dice.around(0.2), "zeros")
+    bold = _thickened(plain)
+    across, down = dice.around(0.22) / aspects, dice.around(0.22)
+    near, far = (warp(ink, x + share * across, y + share * down, "zeros") for share in (0.5, 1))
     face = torch.lerp(plain, bold, dice.flag(0.15))
-    trim = torch.maximum(F.avg_pool2d(bold, 3, 1, 1) * 2 * dice.flag(0.13), shadow * dice.flag(0.13))
-    hollow = dice.flag(0.03)
+    edge = F.avg_pool2d(torch.lerp(bold, _thickened(bold), dice.flag(0.4)), 3, 1, 1) * 2
+    glow = F.avg_pool2d(F.avg_pool2d(bold, 5, 1, 2), 5, 1, 2) * 1.5
+    trim = (far + near * dice.flag(0.5)) * dice.flag(0.18) + edge * dice.flag(0.18) + glow * dice.flag(0.07)
+    hollow = dice.flag(0.04)
     wear = (dice.clouds(1, 16, ink.shape[3] // 4) * dice.between(0, 0.5) * dice.flag(0.2)).clamp(0, 0.9)
     return torch.lerp(face, bold - plain, hollow) * (1 - wear), trim * (1 - hollow)
+
+
+def _thickened(mask: Tensor) -> Tensor:
+    return F.max_pool2d(mask.contiguous(memory_format=torch.channels_last), 3, 1, 1)
+
+
+def _overlaps(ink: Tensor, x: Tensor, y: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor]:
+    """Masks of a far larger word behind this one, and of a far smaller one in front."""
+    dice, other, stretch = Dice(ink), ink.roll(2, 0), aspects / aspects.roll(2, 0)
+    larger, smaller = dice.between(0.12, 0.4), dice.between(2.6, 6)
+    behind = warp(other, x * larger * stretch + dice.around(0.6), y * larger + dice.around(0.5), "zeros")
+    before = warp(other, (x + dice.around(0.5)) * smaller * stretch, (y + dice.around(0.6)) * smaller, "zeros")
+    return behind * dice.flag(0.05), before * dice.flag(0.03)
 
 
 def _neighbours(ink: Tensor, x: Tensor, y: Tensor, aspects: Tensor) -> Tensor:
@@ -74,20 +90,31 @@ def _tinted(brightness: Tensor) -> Tensor:
     return (brightness + tint - tint.mean(1, keepdim=True)).clamp(0, 1)
 
 
-def _colour(face: Tensor, trim: Tensor, textures: Tensor) -> Tensor:
-    dice = Dice(face)
-    contrast = dice.between(0.12, 1)
+def _colour(masks: Tensor, textures: Tensor) -> Tensor:
+    face, trim, behind, before = masks.split(1, 1)
+    dice, (u, v) = Dice(face), axes(face)
+    contrast = 0.12 + 0.88 * dice.between() ** 0.8
     dark, light_letters = dice.between() * (1 - contrast), dice.flag(0.45)
     grain = textures - textures.mean((2, 3), keepdim=True)
-    ground = _tinted(dark + contrast * (1 - light_letters)) + grain * contrast * dice.between(0, 1.3) * dice.flag(0.5)
-    pattern = grain.roll(1, 0) * dice.between() * dice.flag(0.2) + dice.clouds(3, 2, 6) * 0.25 * dice.flag(0.15)
-    paint = _tinted(dark + contrast * light_letters) + contrast * pattern
-    return torch.lerp(torch.lerp(ground, _tinted(dice.between()), trim), paint, face)
+    ground = _tinted(dark + contrast * (1 - light_letters)) + grain * contrast * dice.between(0, 1.5) * dice.flag(0.55)
+    pattern = grain.roll(1, 0) * dice.between(0, 1.3) * dice.flag(0.25) + dice.clouds(3, 2, 6) * 0.25 * dice.flag(0.15)
+    pattern = pattern + (v * dice.around(0.4, chance=0.1)) + dice.clouds(3, 1, 8).sign() * 0.2 * dice.flag(0.06)
+    paint = _tinted(dark + contrast * light_letters)
+    paint = torch.lerp(paint, _tinted(paint.mean(1, keepdim=True)), (u > dice.around(0.7)) * dice.flag(0.06))
+    ground = torch.lerp(ground, _tinted(dark + contrast * dice.between(0.25, 0.75)), behind)
+    # Carved and raised letters are lit from one side, and may have no paint at all.
+    relief = face.roll(1, 2) * dice.around(1) + face.roll(1, 3) * dice.around(1)
+    relief = (relief - relief.roll((-2, -2), (2, 3)) + face - face.roll(2, 2)) * contrast * dice.around(0.45)
+    raised = dice.flag(0.12)
+    cover = face * (1 - raised * dice.between(0, 0.8))
+    crops = torch.lerp(torch.lerp(ground, _tinted(dice.between()), trim), paint + contrast * pattern, cover)
+    return torch.lerp(crops + raised * relief, _tinted(dice.between()), before)
 
 
 def _weather(crops: Tensor) -> Tensor:
-    """Uneven light, and now and then a wire or a pole across the word."""
+    """Uneven light, and now and then a wire, a pole or a leaf across the word."""
     dice, (u, v) = Dice(crops), axes(crops)
     crops = crops * (1 + dice.clouds(1, 2, 4) * dice.between(0, 0.2) * dice.flag(0.6))
     wire = ((u - dice.around(1) + v * dice.around(1) ** 3).abs() < dice.between(0.005, 0.035)) * dice.flag(0.05)
-    return torch.lerp(crops, _tinted(dice.between()), wire).clamp(0, 1)
+    leaf = (((u - dice.around(1)) * crops.shape[3] / crops.shape[2]) ** 2 + (v - dice.around(1)) ** 2) < 0.2
+    return torch.lerp(crops, _tinted(dice.between()), torch.maximum(wire, leaf * dice.flag(0.05))).clamp(0, 1)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from textsr.data.alphabet import PRINTABLE
 from textsr.data.batches import PairBatch
-from textsr.data.camera import defocus, photograph_small, recolour, shrink
+from textsr.data.camera import defocus, photograph_small, recolour, shrink, stretch_of
 from textsr.data.chance import Dice, sometimes
 from textsr.data.findings import outline_findings
 from textsr.data.folders import read_pairs, read_scenes, read_split, read_words
@@ -51,6 +51,7 @@ class PairData(StreamedData):
         batch_size: Pairs a step on each device.
         workers: Loader processes for each device.
         test: Sets for `textsr lightning test` and `predict`.
+        reuse: Steps for each loaded batch, which is varied afresh on the device every time.
     """
 
     def __init__(
@@ -64,8 +65,9 @@ class PairData(StreamedData):
         batch_size: int = 64,
         workers: int = 0,
         test: tuple[Path, ...] = (),
+        reuse: int = 1,
     ) -> None:
-        super().__init__(batch_size, workers)
+        super().__init__(batch_size, workers, reuse)
         if not 0 <= pair_share <= 1:
             raise InputError(f"pair_share must be between 0 and 1, not {pair_share}")
         self.synthesis, self.augment_pairs = synthesis, augment_pairs
@@ -118,18 +120,12 @@ class PairData(StreamedData):
         return PairBatch(low, high, [text for part in texts for text in part])
 
 
-def _stretch(texts: list[str], device: torch.device) -> Tensor:
-    """How much wider than life each word is at the fixed size. Blur, which is round in life, is stretched as much."""
-    lengths = torch.tensor([len(text) or 6 for text in texts], device=device).view(-1, 1, 1, 1)
-    return (WIDTH / HEIGHT / (0.55 * lengths + 0.3)).clamp(0.5, 2.5)
-
-
 def _degraded(words: RawWords) -> PairBatch:
     high = words.develop()
     dice = Dice(high)
-    radius = dice.between(0, 5)
+    radius = dice.between(0, 5.5)
     radius[len(words.ink) :] *= 0.7  # photographs have blur of their own
-    blurred = photograph_small(high, radius, _stretch(words.texts, high.device), noise=0.3)
+    blurred = photograph_small(high, radius, stretch_of(words.texts, high), noise=0.5)
     return PairBatch(torch.lerp(blurred, shrink(high).clamp(0, 1), dice.flag(0.1)), high, words.texts)
 
 
@@ -137,7 +133,11 @@ def _augmented(pairs: PairBatch) -> PairBatch:
     def blur_further(low: Tensor, stretch: Tensor) -> Tensor:
         return (defocus(low, Dice(low).between(0.5, 2.2), stretch) * 255).round() / 255
 
-    low = sometimes(blur_further, 0.4, pairs.low, _stretch(pairs.texts, pairs.low.device))
+    def from_the_target(_: Tensor, high: Tensor, stretch: Tensor) -> Tensor:
+        return photograph_small(high, Dice(high).between(1, 5), stretch, noise=0.4)
+
+    stretch = stretch_of(pairs.texts, pairs.low)
+    low = sometimes(from_the_target, 0.3, sometimes(blur_further, 0.4, pairs.low, stretch), pairs.high, stretch)
     # Side by side as one image, both halves get the same colours.
     both = recolour(torch.cat([low.flatten(2), pairs.high.flatten(2)], 2)[..., None])
     low_pixels, high_pixels = both.split([low[0, 0].numel(), HEIGHT * WIDTH], 2)

@@ -20,6 +20,7 @@ from textsr.data.staging import add_sign, any_angle, backdrop
 from textsr.data.stored import StoredImage
 from textsr.data.streams import StreamedData, endlessly
 from textsr.data.strings import Strings
+from textsr.data.views import STAGE_RATIO, Stages
 from textsr.data.word_sources import Synthesis
 from textsr.errors import InputError
 from textsr.geometry.crops import resized
@@ -39,6 +40,7 @@ class SceneData(StreamedData):
         batch_size: Views a step on each device.
         workers: Loader processes for each device.
         test: Sets for `textsr lightning test` and `predict`.
+        reuse: Steps for each loaded batch, which is varied afresh on the device every time.
     """
 
     def __init__(
@@ -50,8 +52,9 @@ class SceneData(StreamedData):
         batch_size: int = 8,
         workers: int = 0,
         test: tuple[Path, ...] = (),
+        reuse: int = 1,
     ) -> None:
-        super().__init__(batch_size, workers)
+        super().__init__(batch_size, workers, reuse)
         if size < 32 or size % 32:
             raise InputError(f"size must be a multiple of 32, not {size}")
         self.synthesis, self.alphabet, self.size = synthesis, alphabet, size
@@ -64,11 +67,11 @@ class SceneData(StreamedData):
     def stored_images(self) -> Iterator[StoredImage]:
         return (record.image for record in (*self.training, *self.validation))
 
-    def training_batches(self, rng: random.Random) -> Iterator[SceneBatch]:
-        scenes = self._training_scenes(rng)
+    def training_batches(self, rng: random.Random) -> Iterator[Stages]:
+        scenes = self._stages(rng)
         while True:
             images, labels = zip(*(next(scenes) for _ in range(self.batch_size)), strict=True)
-            yield SceneBatch(torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2), list(labels))
+            yield Stages(torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2), list(labels))
 
     def scoring_batches(self, records: Sequence[SceneRecord]) -> Iterator[SceneBatch]:
         for record in records:
@@ -78,29 +81,25 @@ class SceneData(StreamedData):
             words = [Instance(word.polygon * size / photo.size, word.text) for word in record.instances]
             yield SceneBatch(resized(photo, *size)[None], [_labels(words)])
 
-    def on_after_batch_transfer(self, batch: SceneBatch, dataloader_idx: int) -> SceneBatch:
-        return SceneBatch((batch.photos / 255).contiguous(memory_format=torch.channels_last), batch.scenes)
+    def on_after_batch_transfer(self, batch: Stages | SceneBatch, dataloader_idx: int) -> SceneBatch:
+        photos, scenes = batch.views(self.size) if isinstance(batch, Stages) else (batch.photos / 255, batch.scenes)
+        return SceneBatch(photos.contiguous(memory_format=torch.channels_last), scenes)
 
-    def _training_scenes(self, rng: random.Random) -> Iterator[tuple[np.ndarray, SceneLabels]]:
-        photos, augmenter = _photos(self.training, rng), SceneAugmenter(self.size, rng)
+    def _stages(self, rng: random.Random) -> Iterator[tuple[np.ndarray, SceneLabels]]:
+        photos, augmenter = _photos(self.training, rng), SceneAugmenter(rng)
         writer = SignWriter(Strings(self.alphabet, self.synthesis.word_list), Fonts(self.synthesis.fonts), rng)
         while True:
-            degrees = any_angle(rng)
+            image, words, signs = backdrop(round(STAGE_RATIO * self.size), rng), [], rng.randint(2, 8)
             if self.training and rng.random() >= self.synthesis.share:
-                image, words = augmenter.view(*next(photos), degrees)
-                signs = rng.choice((0, 0, 0, 1, 2)) if self.synthesis.share else 0
-            else:
-                image, words, signs = backdrop(self.size, rng), [], rng.randint(1, 4)
+                words = augmenter.place(image, *next(photos))
+                signs = rng.choice((0, 0, 1, 2, 4)) if self.synthesis.share else 0
             for _ in range(signs):
-                words += add_sign(image, words, writer, degrees if rng.random() < 0.6 else any_angle(rng))
-            in_view = [
-                word for word in words if word.polygon.max(0).min() > 0 and word.polygon.min(0).max() < self.size
-            ]
-            yield augmenter.appearance(image), _labels(in_view)
+                words += add_sign(image, words, writer, 0 if rng.random() < 0.75 else any_angle(rng))
+            yield augmenter.appearance(image), _labels(words)
 
 
 def _photos(records: Sequence[SceneRecord], rng: random.Random) -> Iterator[tuple[Image.Image, list[Instance]]]:
-    """Each photo is decoded once for two views."""
+    """Each photo is decoded once for two stages."""
     for record in endlessly(records, rng):
         yield from [(record.open(), _outlined(record))] * 2
 

@@ -14,6 +14,8 @@ from textsr.geometry.outline import from_box
 
 _PAD = 3
 """Pixels between a word's ink and its outline, as annotators leave."""
+_NARROWEST = 0.5 * EM
+"""A narrower outline, such as that of an I, would have too few cells for a head, a centre and a tail."""
 
 
 class Sign(NamedTuple):
@@ -29,13 +31,16 @@ class SignWriter:
         self.strings, self.fonts, self.rng = strings, fonts, rng
 
     def paragraph(self, lines: int, words: int) -> Sign:
-        case = self.rng.choice((str.upper, str.lower, str.lower, str))
         counts = [self.rng.randint(max(words - 2, 1), words) for _ in range(lines)]
+        if words > 2 and self.rng.random() < 0.6:
+            return self._set([self.strings.prose(self.rng, count) for count in counts])
+        case = self.rng.choice((str.upper, str.upper, str.lower, str))
         return self._set([[case(self.strings.word(self.rng)) for _ in range(count)] for count in counts])
 
     def character(self) -> Sign:
         characters = [character for character in self.strings.characters if character.isalnum()]
-        return self._set([[self.rng.choice(characters or self.strings.characters).upper()]])
+        character = self.rng.choice(characters or self.strings.characters)
+        return self._set([[character.upper() if self.rng.random() < 0.7 else character]])
 
     def stacked(self) -> Sign:
         text = self.strings.word(self.rng)[:8].upper()
@@ -67,7 +72,7 @@ class SignWriter:
     def _set(self, lines: list[list[str]]) -> Sign:
         rng = self.rng
         font = self.fonts.pick(rng, "".join(word for line in lines for word in line)).font
-        pitch, space = EM * rng.uniform(1.05, 1.7), max(font.getlength(" "), EM / 4) * rng.uniform(1, 1.4)
+        pitch, space = EM * rng.uniform(1.05, 1.7), max(font.getlength(" "), EM / 4) * rng.uniform(0.9, 1.3)
         places = []
         for row, line in enumerate(lines):
             x, y = EM / 2 + rng.choice((0, 0, rng.uniform(0, 2 * EM))), 1.3 * EM + row * pitch
@@ -81,5 +86,6 @@ class SignWriter:
             draw.text((x, y), word, 255, font, anchor="ls")
             left, top, right, bottom = draw.textbbox((x, y), word, font, anchor="ls")
             top, bottom = min(top, y - EM * 0.45) - _PAD, max(bottom, y) + _PAD
-            words.append(Instance(from_box(left - 1, top, right + 1, bottom), word))
+            spare = max((_NARROWEST - right + left) / 2, 1)
+            words.append(Instance(from_box(left - spare, top, right + spare, bottom), word))
         return Sign(np.array(canvas), words)

@@ -1,6 +1,7 @@
 """Making a synthetic scene: a backdrop, and signs pasted where there is room."""
 
 import random
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -37,30 +38,47 @@ def backdrop(size: int, rng: random.Random) -> np.ndarray:
 def add_sign(image: np.ndarray, taken: list[Instance], writer: SignWriter, degrees: float) -> list[Instance]:
     """Paint one random sign on the image, unless it would touch `taken`, and return its words."""
     rng, size = writer.rng, len(image)
-    kind = rng.choices(("line", "paragraph", "arc", "stacked", "character"), (34, 30, 18, 8, 10))[0]
+    kind = rng.choices(("line", "paragraph", "arc", "stacked", "character", "overlap"), (30, 28, 17, 8, 9, 8))[0]
     match kind:
         case "paragraph":
-            sign, scales = writer.paragraph(rng.randint(2, 9), rng.randint(2, 7)), (0.22, 0.7)
+            sign, scales = writer.paragraph(rng.randint(2, 12), rng.randint(2, 8)), (0.22, 0.7)
         case "arc":
             sign, scales = writer.arc(), (0.35, 1.4)
         case "stacked":
             sign, scales = writer.stacked(), (0.35, 1.4)
         case "character":
             sign, scales = writer.character(), (0.5, 4.0)
+        case "overlap":
+            sign, scales = writer.paragraph(1, 1), (1.3, 3.5)
         case _:
             sign, scales = writer.paragraph(1, rng.randint(1, 3)), (0.28, 3.0)
     scale = scales[0] * (scales[1] / scales[0]) ** rng.random()
+    occupied = shapely.convex_hull([shapely.linestrings(other.polygon) for other in taken] or None)
     for _ in range(4):
-        matrix = _placement(sign, scale, degrees, np.array([rng.uniform(0.15, 0.85) * size for _ in "xy"]), rng)
+        matrix = _placement(sign, scale, degrees, np.array([rng.uniform(0.2, 0.8) * size for _ in "xy"]), rng)
         words = sign.moved(matrix)
-        hull = shapely.MultiPoint(np.concatenate([word.polygon for word in words])).convex_hull
-        if not any(hull.dwithin(shapely.MultiPoint(other.polygon).convex_hull, 3) for other in taken):
+        hull = shapely.linestrings(np.concatenate([word.polygon for word in words])).convex_hull
+        if not np.any(shapely.dwithin(hull, occupied, 3)):
             if rng.random() < 0.3:
                 board = np.array(hull.buffer(rng.uniform(0, 3), quad_segs=2).exterior.coords, np.int32)
                 cv2.fillConvexPoly(image, board, _colour(rng.uniform(0, 255), rng.uniform(0, 80), rng))
-            _paint(image, sign, matrix, scale, rng)
+            shades = _paint(image, sign, matrix, scale, rng)
+            if kind == "overlap":
+                words += _overprint(image, words[0], writer, scale * rng.uniform(0.17, 0.36), degrees, shades)
             return words
     return []
+
+
+def _overprint(
+    image: np.ndarray, large: Instance, writer: SignWriter, scale: float, degrees: float, shades: Sequence[float]
+) -> list[Instance]:
+    """A small word across a large one, in a shade unlike both the large one's and its ground's."""
+    rng, sign = writer.rng, writer.paragraph(1, 1)
+    centre = rng.choices((1, 2, 4), k=len(large.polygon))
+    matrix = _placement(sign, scale, degrees, np.average(large.polygon, 0, centre), rng)
+    shade = max((rng.uniform(0, 255) for _ in range(8)), key=lambda shade: np.abs(np.subtract(shades, shade)).min())
+    _paint(image, sign, matrix, scale, rng, shade)
+    return sign.moved(matrix)
 
 
 def _colour(shade: float, spread: float, rng: random.Random) -> list[float]:
@@ -73,16 +91,23 @@ def _placement(sign: Sign, scale: float, degrees: float, centre: np.ndarray, rng
     return np.column_stack([linear, centre - linear @ sign.ink.shape[::-1] / 2])
 
 
-def _paint(image: np.ndarray, sign: Sign, matrix: np.ndarray, scale: float, rng: random.Random) -> None:
+def _paint(
+    image: np.ndarray, sign: Sign, matrix: np.ndarray, scale: float, rng: random.Random, shade: float | None = None
+) -> tuple[float, float]:
+    """Returns the shades of the ground and of the letters."""
     between_centres = matrix.copy()  # OpenCV counts from pixel centres, and outlines from pixel corners
     between_centres[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
     smooth = cv2.GaussianBlur(sign.ink, (0, 0), 0.33 / scale) if scale < 0.6 else sign.ink
-    ink = cv2.warpAffine(smooth, between_centres, image.shape[1::-1]).astype(np.float32) / 255
-    ink = ((ink - 0.5) * max(0.7 * scale, 1) + 0.5).clip(0, 1)
-    ground = float(np.mean(cv2.mean(image, (ink > 0.3).view(np.uint8))[:3]))
-    shade = rng.uniform(0, ground - 70) if ground > rng.uniform(90, 165) else rng.uniform(ground + 70, 255)
-    edged = scale > 0.5 and rng.random() < 0.12
+    whole = cv2.warpAffine(smooth, between_centres, image.shape[1::-1])
+    left, top, width, height = cv2.boundingRect(whole)
+    window = np.s_[max(top - 5, 0) : top + height + 5, max(left - 5, 0) : left + width + 5]
+    ink, patch = ((whole[window] / np.float32(255) - 0.5) * max(0.7 * scale, 1) + 0.5).clip(0, 1), image[window]
+    ground = float(np.mean(cv2.mean(patch, (ink > 0.3).view(np.uint8))[:3]))
+    if shade is None:
+        shade = rng.uniform(0, ground - 70) if ground > rng.uniform(90, 165) else rng.uniform(ground + 70, 255)
+    edged = scale > 0.5 and rng.random() < 0.15
     layers = [(cv2.dilate(ink, np.ones((3, 3), np.uint8), iterations=1 + int(scale)), 255 - shade)] if edged else []
     for cover, value in [*layers, (ink, shade)]:
-        paint = np.full_like(image, _colour(value, rng.uniform(0, 45), rng))
-        image[:] = cv2.blendLinear(image, paint, 1 - cover, cover)
+        paint = np.full_like(patch, _colour(value, rng.uniform(0, 45), rng))
+        patch[:] = cv2.blendLinear(patch, paint, 1 - cover, cover)
+    return ground, shade

@@ -1,12 +1,14 @@
 """Endless training streams and sharded validation sets, right for any number of workers and ranks."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import torch
 from pytorch_lightning import LightningDataModule
-from pytorch_lightning.utilities import rank_zero_info
+from pytorch_lightning.utilities import move_data_to_device, rank_zero_info
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from textsr.data.findings import some
@@ -31,17 +33,34 @@ class _Stream(IterableDataset):
         return self.batches(random.Random(f"{self.seed} {worker.id if worker else 0}"))
 
 
+@dataclass
+class _Reused:
+    """Keeps the latest batches on the device, and draws `times` from them for each one that arrives."""
+
+    batches: Iterable[Any]
+    times: int
+    device: torch.device
+    rng: random.Random
+
+    def __iter__(self) -> Iterator[Any]:
+        kept: deque[Any] = deque(maxlen=8 * self.times)
+        for batch in self.batches:
+            kept.append(move_data_to_device(batch, self.device))
+            yield from self.rng.choices(kept, k=self.times)
+
+
 class StreamedData(LightningDataModule):
     """A DataModule whose subclasses make whole batches: endlessly for training, and once for validation."""
 
     validation: Sequence[Any]
     test: Sequence[Any]
 
-    def __init__(self, batch_size: int, workers: int) -> None:
+    def __init__(self, batch_size: int, workers: int, reuse: int = 1) -> None:
         super().__init__()
-        if batch_size < 1:
-            raise InputError(f"batch_size must be at least 1, not {batch_size}")
-        self.batch_size, self.workers = batch_size, workers
+        for name, count in {"batch_size": batch_size, "reuse": reuse}.items():
+            if count < 1:
+                raise InputError(f"{name} must be at least 1, not {count}")
+        self.batch_size, self.workers, self.reuse = batch_size, workers, reuse
         self._run_seed = torch.initial_seed()
 
     def training_batches(self, rng: random.Random) -> Iterator[Any]:
@@ -71,13 +90,16 @@ class StreamedData(LightningDataModule):
         if stage == "fit":
             rank_zero_info("\n".join(f"{name}: {value}" for name, value in self.findings().items()))
 
-    def train_dataloader(self) -> DataLoader:
+    def train_dataloader(self) -> Iterable[Any]:
         rank, step = (self.trainer.global_rank, self.trainer.global_step) if self.trainer else (0, 0)
         # Ranks share the run's seed, and a resumed run starts from it again: neither may repeat the same draws.
         seed = f"{self._run_seed} {rank} {step}"
         torch.manual_seed(random.Random(seed).getrandbits(63))
         stream = _Stream(self.training_batches, seed)
-        return DataLoader(stream, batch_size=None, num_workers=self.workers, pin_memory=torch.cuda.is_available())
+        loader = DataLoader(stream, batch_size=None, num_workers=self.workers, pin_memory=torch.cuda.is_available())
+        if self.reuse == 1 or not self.trainer:
+            return loader
+        return _Reused(loader, self.reuse, self.trainer.strategy.root_device, random.Random(seed))
 
     def val_dataloader(self) -> DataLoader:
         return self._scoring_loader(self.validation)

@@ -10,8 +10,11 @@ from textsr.errors import InputError
 ENGLISH = Path(__file__).with_name("english.txt")
 """Words from SCOWL, commonest first. `english.copyright` has its terms."""
 
+_SHORT_WORDS = (
+    "I I a a the the of and to in is it for on at as by be we no or if my up an so do not you are was all our"
+)
 _NUMBER_FORMS = (
-    *("${}.{}", "{}:{}", "{}-{}", "{}/{}", "{},{}", "#{}-{}", "({}){}", "{}.{}", "{}.{}"),
+    *("${}.{}", "{}:{}", "{}-{}", "{}/{}", "{},{}", "${},{}", "{}/{}/{}", "#{}-{}", "({}){}", "{}.{}", "{}.{}"),
     *("{}%", "+{}", "${}", "{}th", "{}pm", "{}kg", "No.{}"),
 )
 _JOINED_FORMS = ("www.{}.com", "{}.org", "{}@{}.com", "{}-{}", "{}-{}", "{}/{}", "{}&{}", "{}_{}")
@@ -28,6 +31,7 @@ class Strings:
             self._words = (word_list or ENGLISH).read_text(encoding="utf-8-sig").split()
         except (OSError, UnicodeError) as error:
             raise InputError(f"{word_list}: cannot be read as UTF-8 text ({error})") from error
+        self._short = [] if word_list else _SHORT_WORDS.split()
         if not self._words:
             raise InputError(f"{word_list}: has no words")
 
@@ -36,7 +40,16 @@ class Strings:
         return text if spell(text, self.characters) else _jumble(rng, self.characters, rng.randint(1, 8))
 
     def line(self, rng: random.Random, words: int) -> str:
-        return (" " if self.has_space else "").join(self.word(rng) for _ in range(words))
+        texts = self.prose(rng, words) if words > 1 and rng.random() < 0.6 else [self.word(rng) for _ in range(words)]
+        return (" " if self.has_space else "").join(texts)
+
+    def prose(self, rng: random.Random, words: int) -> list[str]:
+        """Words as in running text: mostly in small letters, and many of them very short."""
+        texts = [self.word(rng) for _ in range(words)]
+        for index, text in enumerate(texts):
+            usual = rng.choices((text, text.lower(), rng.choice(self._short or [text])), (15, 55, 30))[0]
+            texts[index] = usual if spell(usual, self.characters) else text
+        return texts
 
     def _listed(self, rng: random.Random) -> str:
         """The shorter of two draws that favour common words: a dictionary's words are longer than a street's."""
@@ -55,7 +68,7 @@ class Strings:
             case "digits":
                 text = _jumble(rng, string.digits, rng.choice((1, 1, 2, 2, 3, 4, 4, 6, 10)))
             case "number":
-                numbers = (_jumble(rng, string.digits, rng.randint(least, 4)) for least in (1, 2))
+                numbers = (_jumble(rng, string.digits, rng.randint(least, 4)) for least in (1, 2, 2))
                 text = rng.choice(_NUMBER_FORMS).format(*numbers)
             case "code":
                 text = _jumble(rng, string.ascii_lowercase + 3 * string.digits + "-", rng.randint(2, 10))

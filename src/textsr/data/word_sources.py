@@ -64,7 +64,8 @@ class RawWords(NamedTuple):
 
     def develop(self) -> Tensor:
         """Varied but undegraded crops, in the order of `texts`."""
-        crops = [paint_words(self.ink / 255, self.aspects, self.textures / 255)] if len(self.ink) else []
+        textures = self.textures[torch.randperm(len(self.textures), device=self.textures.device)]
+        crops = [paint_words(self.ink / 255, self.aspects, textures / 255)] if len(self.ink) else []
         crops += [recolour(jostle(self.photos / 255))] if len(self.photos) else []
         return torch.cat(crops)
 
@@ -120,13 +121,15 @@ class WordSource:
 
     def _typeset(self) -> Sample:
         rng = self.rng
-        words = rng.choices((1, 2, 3, 4), (94, 3.5, 1.5, 1))[0]
+        words = rng.choices((1, 2, 3, 4), (91, 4.5, 2.5, 2))[0]
         text = self.strings.line(rng, words)
         face = self.fonts.pick(rng, text)
         text = face.shown(text) if spell(face.shown(text), self.alphabet) else text
         if words == 1 and 2 < len(text) < 10 and text.isalnum() and rng.random() < (0.07 if text.isupper() else 0.01):
             return Sample(face.set_stacked(text, rng.randint(3, EM // 3)), text)
-        tracking = rng.choices((0, rng.uniform(-2, 2), rng.uniform(0, EM / 2)), (65, 20, 15 * (words == 1)))[0]
+        if text.isalnum() and rng.random() < 0.08:
+            return Sample(face.set_jumbled(text, rng), text)
+        tracking = rng.choices((0, rng.uniform(-4, 2), EM * rng.random() ** 2), (62, 22, 16 * (words == 1)))[0]
         return Sample(face.set_line(text, tracking), text)
 
     def _cut_out(self, records: Sequence[WordRecord]) -> Iterator[Sample]:

@@ -9,7 +9,7 @@ import torch
 
 from textsr.data.alphabet import PRINTABLE
 from textsr.data.batches import WordBatch
-from textsr.data.camera import degrade, legible_radius
+from textsr.data.camera import degrade, stretch_of
 from textsr.data.chance import some_of
 from textsr.data.findings import alphabet_findings, outline_findings
 from textsr.data.folders import Split, read_labelled_words, read_pairs, read_scenes, read_split
@@ -21,6 +21,8 @@ from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
 
 _WIDTHS = (48, 64, 80, 96, 112, 128, 160, 192, 256, 384, 512)
 _UPSIDE_DOWN_SHARE = 0.03
+_LEGIBLE_RADIUS = 5.5
+"""Pixels of defocus: about a third of a character's width."""
 
 
 class WordData(StreamedData):
@@ -35,6 +37,7 @@ class WordData(StreamedData):
         batch_size: Crops a step on each device, at a width of 128. Other widths get as many pixels.
         workers: Loader processes for each device.
         test: Sets for `textsr lightning test` and `predict`.
+        reuse: Steps for each loaded batch, which is varied afresh on the device every time.
     """
 
     def __init__(
@@ -47,8 +50,9 @@ class WordData(StreamedData):
         batch_size: int = 64,
         workers: int = 0,
         test: tuple[Path, ...] = (),
+        reuse: int = 1,
     ) -> None:
-        super().__init__(batch_size, workers)
+        super().__init__(batch_size, workers, reuse)
         self.synthesis, self.alphabet = synthesis, alphabet
         self.training, self.validation = (_records(words, pairs, split) for split in ("train", "validation"))
         self.scenes = read_split(read_scenes, scenes, "train")
@@ -87,13 +91,14 @@ class WordData(StreamedData):
         if isinstance(batch, WordBatch):
             return batch
         crops, texts = batch.develop(), list(batch.texts)
-        worst_radius = legible_radius(texts, crops)
-        worst_radius[len(batch.ink) :] *= 0.4  # photographs have blur of their own
-        crops = degrade(crops, worst_radius)
+        worst_radius = crops.new_full((len(crops), 1, 1, 1), _LEGIBLE_RADIUS)
+        worst_radius[len(batch.ink) :] *= 0.6  # photographs have blur of their own
+        crops = degrade(crops, worst_radius, stretch_of(texts, crops))
         # Taught to say nothing for an upside-down word, the recognizer can tell the reader which way up a word is.
-        for index in some_of(len(texts), _UPSIDE_DOWN_SHARE).tolist():
-            if len(texts[index]) > 2:
-                crops[index], texts[index] = crops[index].flip(1, 2), ""
+        turned = {index for index in some_of(len(texts), _UPSIDE_DOWN_SHARE).tolist() if len(texts[index]) > 2}
+        chosen = torch.tensor(sorted(turned), dtype=torch.long).to(crops.device, non_blocking=True)
+        crops[chosen] = crops[chosen].flip(2, 3)
+        texts = ["" if index in turned else text for index, text in enumerate(texts)]
         return WordBatch(crops.contiguous(memory_format=torch.channels_last), texts)
 
 
@@ -105,6 +110,8 @@ def _records(words: tuple[Path, ...], pairs: tuple[Path, ...], split: Split) -> 
 
 def _training_width(sample: Sample, rng: random.Random) -> int:
     """About the width at which the word would be read, with enough steps for its characters."""
+    if len(sample.text) < 15 and rng.random() < 0.15:
+        return 128  # as other tools and TextZoom store every word
     stretch = rng.uniform(0.45, 0.95) if sample.typeset else rng.uniform(0.8, 1.15)  # ink has no margins yet
     wanted = max(crop_width(stretch * sample.image.width / sample.image.height), 8 * len(sample.text))
     return min(_WIDTHS, key=lambda width: abs(width - wanted) + rng.random())

@@ -40,9 +40,15 @@ def from_box(left: float, top: float, right: float, bottom: float) -> np.ndarray
 
 def measure(outline: np.ndarray) -> tuple[float, float]:
     """Length along the middle line, and mean height across it."""
-    half = len(outline) // 2
-    top, bottom = outline[:half], outline[: half - 1 : -1]
-    return float(np.hypot(*np.diff(top + bottom, axis=0).T).sum() / 2), float(np.hypot(*(top - bottom).T).mean())
+    length, height = measure_all(outline)
+    return float(length), float(height)
+
+
+def measure_all(outlines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`measure` for (..., points, 2) outlines."""
+    half = outlines.shape[-2] // 2
+    top, bottom = outlines[..., :half, :], outlines[..., : half - 1 : -1, :]
+    return np.hypot(*np.diff(top + bottom, axis=-2).T).sum(0).T / 2, np.hypot(*(top - bottom).T).mean(0).T
 
 
 def heading(outline: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import torch
 from PIL import Image
@@ -12,7 +12,7 @@ from torch import Tensor
 from torchmetrics import Metric
 
 from textsr.errors import InputError
-from textsr.layers import Network
+from textsr.layers import Network, fold_batch_norm
 from textsr.optim.muon import Muon
 
 
@@ -47,6 +47,18 @@ class NetworkModule(LightningModule):
         self.network = network
         self.optimisation = optimisation
         self.samples_seen, self.progress = 0, 0.0
+        self._frozen: list[Network] = []
+
+    def keep_frozen(self, network: Network) -> None:
+        """From now on this network only infers, though gradients still pass through it."""
+        fold_batch_norm(network.requires_grad_(False))
+        self._frozen.append(network)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for network in self._frozen:
+            network.eval()
+        return self
 
     def setup(self, stage: str) -> None:
         self.to(memory_format=torch.channels_last)
@@ -80,16 +92,20 @@ class NetworkModule(LightningModule):
             group["lr"] = rate
         if self.optimisation.method == "muon":  # a checkpoint would otherwise bring back its own value
             self.trainer.optimizers[0].param_groups[0]["weight_decay"] = self.optimisation.weight_decay
-        self.log("lr", rate, batch_size=1)
+        self.log("lr", self._figure(rate), batch_size=1)
+
+    def _figure(self, value: float) -> Tensor:
+        """Given a plain number, Lightning would wait for the GPU while it copies it there."""
+        return torch.full((), value, dtype=torch.float32, device=self.device)
 
     def log_losses(self, samples: int, loss: Tensor, **terms: Tensor) -> Tensor:
         """Record a training step of `samples` on each device, and return its loss."""
         self.samples_seen += samples * self.trainer.world_size
         since, seen_then = self._started
         speed = (self.samples_seen - seen_then) / (time.monotonic() - since)
-        self.log_dict({"train/loss": loss, "samples/s": speed}, prog_bar=True, batch_size=samples)
+        self.log_dict({"train/loss": loss, "samples/s": self._figure(speed)}, prog_bar=True, batch_size=samples)
         self.log_dict({f"train/{name}": term for name, term in terms.items()}, batch_size=samples)
-        self.log("train/samples", float(self.samples_seen), batch_size=samples)
+        self.log("train/samples", self._figure(self.samples_seen), batch_size=samples)
         return loss
 
     def score(self, batch: Any) -> None:

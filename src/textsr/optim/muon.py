@@ -1,5 +1,6 @@
 """Muon (Jordan et al., 2024) for hidden matrices and convolution kernels, with AdamW for all other parameters."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,16 +11,16 @@ _MOMENTUM = 0.95
 _SMALLEST_MATRIX = 32
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Push every singular value towards 1, by five Newton-Schulz steps with Muon's coefficients."""
-    tall = matrix.shape[0] > matrix.shape[1]
-    x = matrix.T if tall else matrix
-    x = x / (x.norm() + 1e-7)
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """Push every singular value of (count, rows, columns) matrices towards 1, by five Newton-Schulz steps."""
+    tall = matrices.shape[1] > matrices.shape[2]
+    x = matrices.mT if tall else matrices
+    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
     x = x.bfloat16() if x.is_cuda else x
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x.T if tall else x
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x.mT if tall else x
 
 
 class Muon(torch.optim.AdamW):
@@ -40,20 +41,24 @@ class Muon(torch.optim.AdamW):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
         group = self.param_groups[0]
-        with torch.no_grad():
-            for matrix in group["params"]:
-                if matrix.grad is not None:
-                    self._step_matrix(matrix, group["lr"], group["weight_decay"])
-                    matrix.grad = None  # AdamW passes over parameters without a gradient
+        alike = defaultdict(list)  # a GPU takes as long over one small matrix as over several
+        for matrix in group["params"]:
+            if matrix.grad is not None:
+                alike[matrix.shape].append(matrix)
+        for matrices in alike.values():
+            self._step_matrices(matrices, group["lr"], group["weight_decay"])
         super().step()
         return loss
 
-    def _step_matrix(self, matrix: Tensor, lr: float, weight_decay: float) -> None:
-        assert matrix.grad is not None
-        state = self.state[matrix]
-        if not state:
-            state.update(step=torch.tensor(0.0), momentum=torch.zeros_like(matrix))  # AdamW's loader expects a step
-        state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM)
-        update = orthogonalise(matrix.grad.lerp(state["momentum"], _MOMENTUM).flatten(1))
-        matrix.mul_(1 - lr * weight_decay)
-        matrix.add_(update.reshape(matrix.shape), alpha=-lr * 0.2 * max(update.shape) ** 0.5)
+    @torch.no_grad()
+    def _step_matrices(self, matrices: list[Tensor], lr: float, weight_decay: float) -> None:
+        directions = []
+        for matrix in matrices:
+            assert matrix.grad is not None
+            if not (state := self.state[matrix]):  # AdamW's loader expects a step
+                state.update(step=torch.tensor(0.0), momentum=torch.zeros_like(matrix))
+            directions.append(matrix.grad.lerp_(state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM))
+            matrix.grad = None  # AdamW passes over parameters without a gradient
+        for matrix, update in zip(matrices, orthogonalise(torch.stack(directions).flatten(2)), strict=True):
+            matrix.mul_(1 - lr * weight_decay)
+            matrix.add_(update.reshape(matrix.shape), alpha=-lr * 0.2 * max(update.shape) ** 0.5)

@@ -10,9 +10,10 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.geometry.outline import measure
+from textsr.geometry.outline import measure, turn_over
 from textsr.geometry.polygons import undominated
 from textsr.pipeline.running import device_of
+from textsr.results import Reading
 from textsr.spotting import maps
 from textsr.spotting.network import SIZE_STEP, Spotter
 from textsr.spotting.shape_transform import decode
@@ -35,6 +36,8 @@ class Detection:
     score: float
     zoom: float
     """Of the look that found it."""
+    readings: tuple[Reading, Reading] | None = None
+    """From a spotter with its own reader: as outlined, and the other way up."""
 
     @property
     def seen_height(self) -> float:
@@ -90,29 +93,42 @@ def zoomed(pixels: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
 
 def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
     view, exact_zoom = zoomed(pixels, zoom)
-    outlines, scores = decode(*predict(spotter, view))
-    outlines, size = (outlines / exact_zoom).astype(np.float32), pixels.shape[1::-1]
+    logits, offsets, *features = predict(spotter, view)
+    in_view, scores = decode(logits, offsets, spotter.side_points)
+    outlines, size = (in_view / exact_zoom).astype(np.float32), pixels.shape[1::-1]
     in_photo = ((outlines.mean(1) > 0) & (outlines.mean(1) < size)).all(1)
-    wanted = in_photo & (scores > _LEAST_SCORE)
-    return [Detection(outline, score, zoom) for outline, score in zip(outlines[wanted], scores[wanted], strict=True)]
+    return [
+        Detection(outlines[index], scores[index], zoom, _read_both_ways(spotter, features, in_view[index]))
+        for index in np.flatnonzero(in_photo & (scores > _LEAST_SCORE))
+    ]
 
 
 @torch.inference_mode()
-def predict(spotter: Spotter, view: np.ndarray) -> tuple[Tensor, Tensor]:
+def _read_both_ways(spotter: Spotter, features: list[Tensor], outline: np.ndarray) -> tuple[Reading, Reading] | None:
+    if spotter.reader is None:
+        return None
+    crops = spotter.cut(features[0], torch.from_numpy(np.stack([outline, turn_over(outline)])))
+    as_outlined, turned = spotter.reader.read(torch.stack(crops).to(device_of(spotter)))
+    return as_outlined, turned
+
+
+@torch.inference_mode()
+def predict(spotter: Spotter, view: np.ndarray) -> list[Tensor]:
     """The maps of a whole view, stitched from overlapping tiles so that no word is cut."""
     shape = view.shape[0] // maps.STRIDE, view.shape[1] // maps.STRIDE
-    logits, offsets = torch.zeros(len(maps.REGIONS), *shape), torch.zeros(maps.OFFSET_COUNT, *shape)
-    logits[maps.BACKGROUND] = 20
+    depths = [len(maps.REGIONS), maps.OFFSET_COUNT] + ([spotter.reader.width] if spotter.reader else [])
+    stitched = [torch.zeros(depth, *shape) for depth in depths]
+    stitched[0][maps.BACKGROUND] = 20
     for (rows, own_rows), (columns, own_columns) in product(*map(_tiles, view.shape[:2])):
         tile = view[rows, columns]
         if max(cv2.norm(tile[1:], tile[:-1], cv2.NORM_INF), cv2.norm(tile[:, 1:], tile[:, :-1], cv2.NORM_INF)) < _FLAT:
             continue
         planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2).float().div_(255))
-        for whole, part in zip((logits, offsets), planes, strict=True):
+        for whole, part in zip(stitched, planes, strict=True):
             whole[:, _cells(own_rows), _cells(own_columns)] = part[
                 0, :, _cells(own_rows, rows.start), _cells(own_columns, columns.start)
             ]
-    return logits, offsets
+    return stitched
 
 
 def _tiles(length: int) -> list[tuple[slice, slice]]:

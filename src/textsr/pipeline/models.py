@@ -21,14 +21,15 @@ class Models:
     def __init__(
         self,
         spotter: ModelSource,
-        recognizer: ModelSource | EngineCallable,
+        recognizer: ModelSource | EngineCallable | None,
         enhancer: ModelSource,
         device: str | torch.device | None,
         int8: bool,
     ) -> None:
         self.device, self._int8 = choose_device(device), int8
         self._spotter, self._enhancer = locate("spotter", spotter), locate("enhancer", enhancer)
-        self._recognizer = recognizer if callable(recognizer) else locate("recognizer", recognizer)
+        self.spotter_may_read = recognizer is None
+        self._recognizer = recognizer if callable(recognizer) else locate("recognizer", recognizer or "fast")
         self._loaded: dict[Path, Network] = {}
         self._lock = threading.Lock()
 

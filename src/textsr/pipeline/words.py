@@ -35,19 +35,22 @@ class Candidate:
         self.reading, self.turned_reading = self.turned_reading, self.reading
 
 
-def flatten_words(photo: Image.Image, detections: Sequence[Detection]) -> list[Candidate]:
-    """All of a photo's words at the reading size, in one sampling call."""
+def flatten_words(photo: Image.Image, detections: Sequence[Detection], as_read: bool = False) -> list[Candidate]:
+    """All of a photo's words at the reading size, in one sampling call. `as_read` keeps a spotter's own readings."""
     if not detections:
         return []
     outlines = widen(torch.from_numpy(np.stack([found.outline for found in detections])), MARGIN)
     sizes = [(CROP_HEIGHT, crop_width(length / max(height, 1))) for length, height in map(measure, outlines.numpy())]
     crops = flatten(*surroundings(photo, outlines), sizes)
-    return [Candidate(d.outline, float(d.score), crop.clamp_(0, 1)) for d, crop in zip(detections, crops, strict=True)]
+    return [
+        Candidate(found.outline, float(found.score), crop.clamp_(0, 1), *((as_read and found.readings) or ()))
+        for found, crop in zip(detections, crops, strict=True)
+    ]
 
 
 def read_words(reader: CropReader, photos: Sequence[list[Candidate]]) -> None:
     """Fill in the readings of several photos' words, which share batches, and turn those that were upside down."""
-    words = [word for photo in photos for word in photo]
+    words = [word for photo in photos for word in photo if word.turned_reading is None]
     for word, reading in zip(words, reader.flattened([word.crop for word in words]), strict=True):
         word.reading = reading
 

@@ -8,18 +8,18 @@ from torch import Tensor
 from torch.nn import functional as F
 
 
-def ctc_loss(logits: Tensor, texts: Sequence[str], alphabet: str) -> Tensor:
-    """The mean over crops of -log p(text). A text too long for its crop counts as zero."""
-    classes = [alphabet.index(character) + 1 for text in texts for character in text]
-    total = F.ctc_loss(
+def ctc_loss(logits: Tensor, texts: Sequence[str | None], alphabet: str) -> Tensor:
+    """The mean over crops of -log p(text). A text that is None, or too long for its crop, counts as zero."""
+    classes = [alphabet.index(character) + 1 for text in texts for character in text or ""]
+    losses = F.ctc_loss(
         logits.float().log_softmax(-1).transpose(0, 1),
-        torch.tensor(classes, dtype=torch.long, device=logits.device),
+        torch.tensor(classes, dtype=torch.long).to(logits.device, non_blocking=True),
         torch.full((len(texts),), logits.shape[1]),
-        torch.tensor([len(text) for text in texts]),
-        reduction="sum",
+        torch.tensor([len(text or "") for text in texts]),
+        reduction="none",
         zero_infinity=True,
     )
-    return total / len(texts)
+    return (losses * torch.tensor([text is not None for text in texts]).to(logits.device, non_blocking=True)).mean()
 
 
 def best_path(logits: Tensor, alphabet: str) -> list[str]:

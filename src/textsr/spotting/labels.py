@@ -1,4 +1,4 @@
-"""Training targets for a scene, from its outlines."""
+"""Training targets for a batch of scenes, from their outlines, made on the device that trains."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,15 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from textsr.geometry.outline import measure
+from textsr.data.batches import SceneLabels
+from textsr.geometry.outline import SIDE_POINTS, measure_all
 from textsr.spotting import maps
 
 SMALLEST_HEIGHT = 7.0
 """Pixels. Lower text may have no centre cell, and is neither taught nor penalised."""
+_NO_CLAIM = torch.iinfo(torch.int64).max
 
 
 class Targets(NamedTuple):
-    """Planes of one value a cell; with a leading batch axis once stacked."""
+    """(batch, rows, columns) planes of one value a cell; offsets and scales have a channel axis after the batch."""
 
     regions: Tensor
     weights: Tensor
@@ -25,80 +27,107 @@ class Targets(NamedTuple):
     scales: Tensor
     """For each offset: 0 where it is not defined, else the factor that makes its error relative to text height."""
     words: Tensor
-    """The index of the outline that owns the cell, or -1."""
+    """The index in its scene of the word that owns the cell, or -1."""
 
 
-def make_targets(outlines: Sequence[np.ndarray], ignored: Sequence[np.ndarray], height: int, width: int) -> Targets:
-    """Words are painted from the largest down, so a small word keeps its cells inside a large one."""
-    shape = height // maps.STRIDE, width // maps.STRIDE
-    regions, words = np.zeros(shape, np.int64), np.full(shape, -1)
-    weights = np.ones(shape, np.float32)
-    offsets, scales = np.zeros((2, maps.OFFSET_COUNT, *shape), np.float32)
-    heights = [measure(outline)[1] for outline in outlines]
-    for polygon in (*ignored, *(o for o, tall in zip(outlines, heights, strict=True) if tall < SMALLEST_HEIGHT)):
-        cv2.fillPoly(weights, [np.floor(polygon / maps.STRIDE).astype(np.int32)], (0,))
-    for index in np.argsort(heights)[::-1]:
-        if (tall := heights[index]) < SMALLEST_HEIGHT:
-            break
-        rows, columns = _cells_near(outlines[index], _band(tall), shape)
-        region, inside, offset, known = _describe(outlines[index], maps.cell_centres(rows, columns))
-        # The band's outer half gives way to a neighbour, but not to a much larger word around this one.
-        owner = words[rows, columns]
-        free = (owner < 0) | (np.take(heights, owner) > 2 * tall)
-        mine = (region != maps.BACKGROUND) & (inside | free)
-        rows, columns = rows[mine], columns[mine]
-        regions[rows, columns], words[rows, columns] = region[mine], index
-        weights[rows, columns] = np.clip(40 / tall, 0.5, 2.5)
-        offsets[:, rows, columns] = np.where(known, offset, 0)[mine].T / maps.OFFSET_UNIT
-        scales[:, rows, columns] = known[mine].T * maps.OFFSET_UNIT / (tall + 8)
-    return Targets(*map(torch.from_numpy, (regions, weights, offsets, scales, words)))
+class _Words(NamedTuple):
+    """One row for each word of a batch or, once repeated, for each cell near a word."""
+
+    outline: Tensor
+    length: Tensor
+    height: Tensor
+    scene: Tensor
+    number: Tensor
 
 
-def _band(text_height: float) -> float:
-    return max(0.11 * text_height, maps.STRIDE / 2)
+def make_targets(scenes: Sequence[SceneLabels], size: Sequence[int], device: torch.device | None = None) -> Targets:
+    """For scenes of (height, width) `size`. The smaller word wins a cell, so it keeps its cells inside a large one."""
+    shape = len(scenes), size[0] // maps.STRIDE, size[1] // maps.STRIDE
+    places = [(number, index) for number, scene in enumerate(scenes) for index in range(len(scene.words))]
+    outlines = np.array([word.polygon for scene in scenes for word in scene.words], np.float32)
+    outlines = outlines.reshape(-1, 2 * SIDE_POINTS, 2)
+    lengths, heights = measure_all(outlines)
+    taught = heights >= SMALLEST_HEIGHT
+    known = np.ones(shape, np.uint8)
+    unknown = [(number, other.polygon) for number, scene in enumerate(scenes) for other in scene.ignored]
+    for number, polygon in unknown + [(places[tiny][0], outlines[tiny]) for tiny in np.flatnonzero(~taught)]:
+        cv2.fillPoly(known[number], [np.floor(polygon / maps.STRIDE).astype(np.int32)], (0,))
 
+    columns = outlines, lengths, heights, *np.array(places, np.int64).reshape(-1, 2).T
+    words, cells = _cells_near(_Words(*(torch.from_numpy(column[taught]) for column in columns)), shape[1:], device)
+    region, inside, offset, defined = _describe(words, (cells + 0.5) * maps.STRIDE)
+    # The band's outer half gives way to a neighbour, but not to a much larger word around this one.
+    rank = (16 * words.height * (2 - inside.float())).long() << 32 | torch.arange(len(cells), device=device)
+    place = (words.scene * shape[1] + cells[:, 1]) * shape[2] + cells[:, 0]
+    best = torch.full(shape, _NO_CLAIM, device=device)
+    best.view(-1).scatter_reduce_(0, place, rank.where(region != maps.BACKGROUND, _NO_CLAIM), "amin")
+    winner = (best & 0xFFFFFFFF).clamp(max=len(cells))
 
-def _cells_near(outline: np.ndarray, reach: float, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-    left, top = np.maximum((outline.min(0) - reach) // maps.STRIDE, 0).astype(int)
-    right, bottom = np.minimum((outline.max(0) + reach) // maps.STRIDE + 1, shape[::-1]).astype(int)
-    rows, columns = np.meshgrid(np.arange(top, bottom), np.arange(left, right), indexing="ij")
-    return rows.ravel(), columns.ravel()
+    def plane(values: Tensor, elsewhere: float) -> Tensor:
+        return torch.cat([values, values.new_full((1, *values.shape[1:]), elsewhere)])[winner]
 
-
-def _describe(outline: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """For each cell: its region, whether it is inside, its offsets in pixels, and which of them are defined."""
-    length, tall = measure(outline)
-    tail_edge, head_edge = len(outline) // 2 - 1, len(outline) - 1
-    is_side = ~np.isin(np.arange(len(outline)), (head_edge, tail_edge))
-    starts = outline - cells[:, None].astype(np.float32)
-    steps = np.roll(outline, -1, 0) - outline
-    along = (-(starts * steps).sum(2) / ((steps**2).sum(1) + 1e-6)).clip(0, 1)
-    distance = np.linalg.norm(starts + along[..., None] * steps, axis=2)
-    to_side, to_head, to_tail = distance[:, is_side].min(1), distance[:, head_edge], distance[:, tail_edge]
-    to_end = np.minimum(to_head, to_tail)
-
-    rays = np.stack([_crossings(starts, axis, sign) for sign in (-1, 1) for axis in (0, 1)], 1)
-    inside = np.isfinite(rays[:, 0]).sum(1) % 2 == 1
-    region = np.select(
-        [
-            (to_side <= _band(tall)) & (inside | (to_side < to_end)),
-            ~inside,
-            to_end <= min(max(0.35 * tall, maps.STRIDE + 0.5), 0.3 * length),
-        ],
-        [maps.BAND, maps.BACKGROUND, np.where(to_head <= to_tail, maps.HEAD, maps.TAIL)],
-        maps.CENTRE,
+    background_weights = torch.from_numpy(known).to(best.device, non_blocking=True)
+    return Targets(
+        regions=plane(region, maps.BACKGROUND),
+        weights=plane((40 / words.height).clamp(0.5, 2.5), 0).where(best != _NO_CLAIM, background_weights),
+        offsets=plane(offset.where(defined, 0) / maps.OFFSET_UNIT, 0).movedim(-1, 1),
+        scales=plane(defined * maps.OFFSET_UNIT / (words.height[:, None] + 8), 0).movedim(-1, 1),
+        words=plane(words.number, -1),
     )
-    corners = np.where((region == maps.HEAD)[:, None, None], starts[:, [-1, 0]], starts[:, tail_edge : tail_edge + 2])
-    at_end = np.isin(region, (maps.HEAD, maps.TAIL))[:, None].repeat(4, 1)
-    meets_side = (region == maps.CENTRE)[:, None] & is_side[rays.argmin(2)] & (rays.min(2) < 2 * tall)
-    return region, inside, np.hstack([corners.reshape(-1, 4), rays.min(2)]), np.hstack([at_end, meets_side])
 
 
-def _crossings(starts: np.ndarray, axis: int, sign: int) -> np.ndarray:
-    """(cells, edges): how far a ray from each cell travels along `axis` to each edge; infinite if it misses."""
-    ends = np.roll(starts, -1, 1)
+def _band(text_height: Tensor) -> Tensor:
+    return (0.11 * text_height).clamp(min=maps.STRIDE / 2)
+
+
+def _cells_near(words: _Words, shape: Sequence[int], device: torch.device | None) -> tuple[_Words, Tensor]:
+    """Each word once for every cell of its box, and those cells as (column, row)."""
+    reach, limit = _band(words.height)[:, None], torch.tensor([shape[1], shape[0]])
+    corner = ((words.outline.amin(1) - reach) // maps.STRIDE).long().clamp(min=0)
+    extent = (((words.outline.amax(1) + reach) // maps.STRIDE + 1).long().minimum(limit) - corner).clamp(min=0)
+    counts = extent.prod(1)
+    total = int(counts.sum())
+    corner, extent, counts, *rest = (x.to(device, non_blocking=True) for x in (corner, extent, counts, *words))
+    owner = torch.repeat_interleave(counts, output_size=total)
+    within, across = torch.arange(total, device=device) - (counts.cumsum(0) - counts)[owner], extent[owner, 0]
+    return _Words(*(column[owner] for column in rest)), corner[owner] + torch.stack(
+        [within % across, within // across], 1
+    )
+
+
+def _describe(words: _Words, cells: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """For each cell and its word: its region, whether it is inside, its offsets in pixels, and which are defined."""
+    tail_edge, head_edge = SIDE_POINTS - 1, 2 * SIDE_POINTS - 1
+    starts = words.outline - cells[:, None]
+    ends = starts.roll(-1, 1)
+    steps = ends - starts
+    along = (-(starts * steps).sum(2) / (steps.square().sum(2) + 1e-6)).clamp(0, 1)
+    distance = (starts + along[..., None] * steps).square().sum(2).sqrt()
+    to_side = distance.unflatten(1, (2, SIDE_POINTS))[..., :-1].amin((1, 2))
+    to_head, to_tail = distance[:, head_edge], distance[:, tail_edge]
+    to_end = to_head.minimum(to_tail)
+
+    travel = torch.stack([_crossings(starts, ends, axis) for axis in (0, 1)], 1)
+    rays = torch.cat([-travel, travel], 1)
+    rays = rays.where(rays > 0, torch.inf)
+    inside = rays[:, 0].isfinite().sum(1) % 2 == 1
+    in_end = to_end <= (0.35 * words.height).clamp(min=maps.STRIDE + 0.5).minimum(0.3 * words.length)
+    region = torch.where(in_end, torch.where(to_head <= to_tail, maps.HEAD, maps.TAIL), maps.CENTRE)
+    region = region.where(inside, maps.BACKGROUND)
+    region = region.masked_fill((to_side <= _band(words.height)) & (inside | (to_side < to_end)), maps.BAND)
+
+    is_head = (region == maps.HEAD)[:, None]
+    corners = starts.roll(1, 1)[:, :2].flatten(1).where(is_head, starts[:, tail_edge : tail_edge + 2].flatten(1))
+    at_end = (is_head | (region == maps.TAIL)[:, None]).expand(-1, 4)
+    reach, edge = rays.min(2)
+    meets_side = (
+        (region == maps.CENTRE)[:, None] & (edge % SIDE_POINTS != tail_edge) & (reach < 2 * words.height[:, None])
+    )
+    return region, inside, torch.hstack([corners, reach]), torch.hstack([at_end, meets_side])
+
+
+def _crossings(starts: Tensor, ends: Tensor, axis: int) -> Tensor:
+    """(cells, edges): how far along `axis`, forwards or back, each edge lies from each cell; 0 if it is not in line."""
     before, after = starts[..., 1 - axis], ends[..., 1 - axis]
-    crosses = (before > 0) != (after > 0)
-    share = before / np.where(crosses, before - after, 1)
-    travel = sign * (starts[..., axis] + share * (ends[..., axis] - starts[..., axis]))
-    return np.where(crosses & (travel > 0), travel, np.inf)
+    travel = torch.lerp(starts[..., axis], ends[..., axis], before / (before - after))
+    return travel.where((before > 0) != (after > 0), 0)

@@ -14,9 +14,26 @@ def region_loss(logits: Tensor, targets: Targets) -> Tensor:
     text_weight = (weights * (truth != maps.BACKGROUND)).sum().clamp(min=100)
     cross_entropy = (F.cross_entropy(logits, truth, reduction="none") * weights).sum() / text_weight
     predicted = _merge_ends(logits.softmax(1))
-    wanted = _merge_ends(F.one_hot(truth, len(maps.REGIONS)).permute(0, 3, 1, 2))
+    wanted = _merge_ends(one_hot(truth))
+    return cross_entropy + _dice(predicted, wanted, weights)
+
+
+def paper_region_loss(logits: Tensor, targets: Targets) -> Tensor:
+    """Dice on four independent planes. Of B background cells beside F of text, 0.4 B + F count, chosen at random."""
+    known, background = targets.weights > 0, targets.regions == maps.BACKGROUND
+    text, rest = ((known & part).sum((1, 2), keepdim=True) for part in (~background, background))
+    kept = known & (~background | (torch.rand_like(targets.weights) * rest < 0.4 * rest + text))
+    return _dice(logits.sigmoid(), one_hot(targets.regions)[:, 1:], kept)
+
+
+def one_hot(regions: Tensor) -> Tensor:
+    """(batch, rows, columns) classes as (batch, classes, rows, columns) planes."""
+    return (regions[:, None] == torch.arange(len(maps.REGIONS), device=regions.device).view(-1, 1, 1)).float()
+
+
+def _dice(predicted: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
     both, either = ((x * weights[:, None]).sum((0, 2, 3)) for x in (predicted * wanted, predicted**2 + wanted))
-    return cross_entropy + (1 - (2 * both + 1) / (either + 1)).sum()
+    return (1 - (2 * both + 1) / (either + 1)).sum()
 
 
 def _merge_ends(planes: Tensor) -> Tensor:

@@ -1,34 +1,28 @@
-"""Training a spotter, on its own or end to end through a recognizer."""
+"""Training a spotter, on its own or end to end through a reader."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
-from torch.nn import functional as F
 
 from textsr.data.alphabet import spell
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
-from textsr.geometry.crops import CROP_HEIGHT, MARGIN
-from textsr.geometry.spline import flatten, widen
-from textsr.layers import fold_batch_norm
+from textsr.errors import InputError
 from textsr.metrics.spotting import DetectionScore
 from textsr.optim.module import NetworkModule, Optimisation
 from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import ctc_loss
 from textsr.recognition.network import Recognizer
 from textsr.spotting import maps
-from textsr.spotting.instances import SURE_SCORE, find_words
+from textsr.spotting.attention import LONGEST
+from textsr.spotting.instances import SURE_SCORE, WordCells, find_words
 from textsr.spotting.labels import Targets, make_targets
-from textsr.spotting.loss import offset_loss, region_loss, soft_schedule
-from textsr.spotting.network import Spotter
+from textsr.spotting.loss import offset_loss, one_hot, soft_schedule
+from textsr.spotting.network import Attempt, Spotter
 from textsr.spotting.shape_transform import decode, fiducial_points
-
-_READ_SIZE = CROP_HEIGHT, 128
-_WORDS_READ = 3
-"""In each scene, end to end. It bounds the cost of a dense one."""
 
 
 class SpotterModule(NetworkModule):
@@ -37,9 +31,11 @@ class SpotterModule(NetworkModule):
     Args:
         network: The spotter.
         optimisation: The optimiser and its schedule.
-        recognizer: If given, training is end to end: this frozen recognizer reads the predicted outlines, and its
-            errors move their points.
+        recognizer: A frozen reader, for a spotter that has none of its own. Without either, nothing is read.
         reading_weight: Scales the recognition loss.
+        end_to_end: Words are cut along the predicted points, so that reading errors move them. If false, they are cut
+            along the true ones, which teaches only a spotter's own reader and features.
+        words_read: At most, in each scene. It bounds the cost of a dense one.
     """
 
     network: Spotter
@@ -50,56 +46,55 @@ class SpotterModule(NetworkModule):
         optimisation: Optimisation,
         recognizer: Recognizer | None = None,
         reading_weight: float = 0.05,
+        end_to_end: bool = True,
+        words_read: int = 3,
     ) -> None:
         super().__init__(network, optimisation)
-        self.recognizer, self.reading_weight = recognizer, reading_weight
+        if recognizer and network.reader:
+            raise InputError("this spotter has a reader of its own, and takes no recognizer")
+        self.recognizer, self.reading_weight, self.words_read = recognizer, reading_weight, words_read
+        self.end_to_end = end_to_end and bool(recognizer or network.reader)
         if recognizer:
-            fold_batch_norm(recognizer.requires_grad_(False))
+            self.keep_frozen(recognizer)
         self.detection = DetectionScore()
 
-    def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        if self.recognizer:
-            self.recognizer.eval()
-        return self
-
     def training_step(self, batch: SceneBatch, batch_idx: int) -> Tensor:
-        targets = batch_targets(batch)
-        logits, offsets = (planes.float() for planes in self.network(batch.photos))
+        targets = make_targets(batch.scenes, batch.photos.shape[2:], batch.photos.device)
+        attempt = self.network.attempt(batch.photos, targets)
         terms = {
-            "regions": region_loss(logits, targets),
-            "corners": offset_loss(offsets, targets, maps.CORNER_OFFSETS),
-            "sides": offset_loss(offsets, targets, maps.SIDE_OFFSETS),
-            "reading": self.reading_loss(batch, targets, offsets),
+            "regions": attempt.region_loss,
+            "corners": offset_loss(attempt.offsets, targets, maps.CORNER_OFFSETS),
+            "sides": offset_loss(attempt.offsets, targets, maps.SIDE_OFFSETS),
+            "reading": self.reading_loss(batch, targets, attempt),
         }
-        regression, reading = soft_schedule(self.progress) if self.recognizer else (1.0, 0.0)
+        regression, reading = soft_schedule(self.progress) if self.end_to_end else (1.0, 1.0)
         loss = terms["regions"] + regression * (4 * terms["corners"] + 2 * terms["sides"])
         return self.log_losses(len(batch.photos), loss + reading * self.reading_weight * terms["reading"], **terms)
 
-    def reading_loss(self, batch: SceneBatch, targets: Targets, offsets: Tensor) -> Tensor:
-        """CTC on crops cut along the predicted points. The true regions choose the cells that vote."""
-        if self.recognizer is None:
-            return offsets.new_zeros(())
+    def reading_loss(self, batch: SceneBatch, targets: Targets, attempt: Attempt) -> Tensor:
+        """The loss on words cut by the Shape Transform Module. The true regions choose the cells that vote."""
+        spotter, reader = self.network, self.network.reader or self.recognizer
+        if reader is None:
+            return attempt.offsets.new_zeros(())
+        offsets = attempt.offsets if self.end_to_end else targets.offsets
+        regions, owners = (planes.numpy(force=True) for planes in (one_hot(targets.regions), targets.words))
         crops, texts = [], []
         for index, scene in enumerate(batch.scenes):
-            planes = F.one_hot(targets.regions[index], len(maps.REGIONS)).permute(2, 0, 1).float().numpy(force=True)
-            owners, readable = targets.words[index].numpy(force=True), []
-            for word in find_words(np.ascontiguousarray(planes)):
-                instance = scene.words[np.bincount(word.centre.of(owners)).argmax()]
-                in_view = (instance.polygon >= 0).all() and (instance.polygon <= batch.photos.shape[:1:-1]).all()
-                if in_view and len(word.ends) == 2 and (text := spell(instance.text, self.recognizer.alphabet)):
-                    readable.append((word, text))
-            readable = [readable[choice] for choice in torch.randperm(len(readable))[:_WORDS_READ]]
-            ends = planes[maps.HEAD] + planes[maps.TAIL]
-            outlines = fiducial_points([word for word, _ in readable], ends, offsets[index])
-            crops += flatten(batch.photos[index], widen(outlines, MARGIN), [_READ_SIZE] * len(readable))
+            readable = _readable(regions[index], owners[index], scene, reader.alphabet)
+            readable = [readable[choice] for choice in torch.randperm(len(readable))[: self.words_read]]
+            ends = regions[index, maps.HEAD] + regions[index, maps.TAIL]
+            outlines = fiducial_points([word for word, _ in readable], ends, offsets[index], spotter.side_points)
+            crops += spotter.cut(attempt.sources[index], outlines)
             texts += [text for _, text in readable]
-        if not crops:
-            return offsets.new_zeros(())
-        return ctc_loss(self.recognizer(torch.stack(crops)), texts, self.recognizer.alphabet)
+        if not crops:  # DDP still needs a gradient for every parameter
+            return 0 * torch.stack([parameter.sum() for parameter in spotter.parameters()]).sum()
+        if spotter.reader:
+            return spotter.reader.loss(torch.stack(crops), texts)
+        return ctc_loss(reader(torch.stack(crops)), texts, reader.alphabet)
 
     def detect(self, batch: SceneBatch) -> list[list[Instance]]:
-        decoded = map(decode, *self.network(batch.photos))
+        planes = zip(*self.network(batch.photos)[:2], strict=True)
+        decoded = (decode(logits, offsets, self.network.side_points) for logits, offsets in planes)
         return [[Instance(outline, "") for outline in outlines[scores > SURE_SCORE]] for outlines, scores in decoded]
 
     def score(self, batch: SceneBatch) -> None:
@@ -119,10 +114,14 @@ class SpotterModule(NetworkModule):
         ).draw()
 
 
-def batch_targets(batch: SceneBatch) -> Targets:
-    height, width = batch.photos.shape[2:]
-    each = [
-        make_targets([word.polygon for word in scene.words], [other.polygon for other in scene.ignored], height, width)
-        for scene in batch.scenes
-    ]
-    return Targets(*(torch.stack(planes).to(batch.photos.device) for planes in zip(*each, strict=True)))
+def _readable(
+    regions: np.ndarray, owners: np.ndarray, scene: SceneLabels, alphabet: str
+) -> list[tuple[WordCells, str]]:
+    """The words that are wholly in view, have both ends, and can be spelled."""
+    readable, size = [], maps.STRIDE * np.array(owners.shape[::-1])
+    for word in find_words(regions):
+        instance = scene.words[np.bincount(word.centre.of(owners)).argmax()]
+        whole = len(word.ends) == 2 and (instance.polygon >= 0).all() and (instance.polygon <= size).all()
+        if whole and len(instance.text) <= LONGEST and (text := spell(instance.text, alphabet)):
+            readable.append((word, text))
+    return readable

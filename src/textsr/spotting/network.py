@@ -1,17 +1,56 @@
 """The `fast` spotter: MobileNetV4-small (Qin et al., 2024) under a feature pyramid."""
 
+from typing import NamedTuple
+
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from textsr.geometry.crops import CROP_HEIGHT, MARGIN
+from textsr.geometry.outline import SIDE_POINTS
+from textsr.geometry.spline import flatten, widen
 from textsr.layers import ConvNorm, Network, Residual
+from textsr.spotting.attention import AttentionReader
+from textsr.spotting.labels import Targets
+from textsr.spotting.loss import region_loss
 from textsr.spotting.maps import OFFSET_COUNT, REGIONS
 
 SIZE_STEP = 32
 """A spotter's input has sides that are multiples of this."""
 
 
+class Attempt(NamedTuple):
+    """What a spotter makes of a training batch."""
+
+    region_loss: Tensor
+    offsets: Tensor
+    sources: Tensor
+    """What words are cut from to be read: the photos, or the spotter's own features."""
+
+
 class Spotter(Network):
-    """(batch, 3, height, width) photos in [0, 1] -> region logits and offsets, as `maps` describes them."""
+    """(batch, 3, height, width) photos in [0, 1] -> region logits and offsets, as `maps` describes them.
+
+    One that has a `reader` of its own also gives, third, the features that this reads.
+    """
+
+    side_points = SIDE_POINTS
+    reader: AttentionReader | None
+
+    def __init__(self, **settings: object) -> None:
+        super().__init__(**settings)
+        self.reader = None
+
+    def attempt(self, photos: Tensor, targets: Targets) -> Attempt:
+        logits, offsets = self(photos)
+        return Attempt(region_loss(logits.float(), targets), offsets.float(), photos)
+
+    def cut(self, source: Tensor, outlines: Tensor) -> list[Tensor]:
+        """Words of one of an attempt's sources, flattened to one size."""
+        return flatten(source, widen(outlines, MARGIN), [(CROP_HEIGHT, 128)] * len(outlines))
+
+
+def standardised(photos: Tensor) -> Tensor:
+    return (photos - 0.45).div_(0.225)
 
 
 class Bottleneck(nn.Sequential):
@@ -55,7 +94,7 @@ class FastSpotter(Spotter):
         self.head = nn.Conv2d(32, len(REGIONS) + OFFSET_COUNT, 3, padding=1)
 
     def forward(self, photos: Tensor) -> tuple[Tensor, Tensor]:
-        x, levels = (photos - 0.45).div_(0.225), []
+        x, levels = standardised(photos), []
         for stage, lateral in zip(self.stages, self.lateral, strict=True):
             x = stage(x)
             levels.append(lateral(x))

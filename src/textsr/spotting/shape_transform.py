@@ -142,9 +142,10 @@ def _evenly(chains: Tensor, count: int) -> Tensor:
     return chains[..., :1, :] + (shares[..., None] * chains.diff(dim=-2)[..., None, :, :]).sum(-2)
 
 
-def decode(logits: Tensor, offsets: Tensor) -> tuple[np.ndarray, np.ndarray]:
+def decode(logits: Tensor, offsets: Tensor, side_points: int = SIDE_POINTS) -> tuple[np.ndarray, np.ndarray]:
     """Outlines and their scores from one image's maps."""
     probabilities = logits.float().softmax(0).contiguous().numpy(force=True)
     words = list(find_words(probabilities))
-    outlines = fiducial_points(words, probabilities[maps.HEAD] + probabilities[maps.TAIL], offsets.float())
+    ends = probabilities[maps.HEAD] + probabilities[maps.TAIL]
+    outlines = fiducial_points(words, ends, offsets.float(), side_points)
     return outlines.numpy(force=True), np.array([word.score for word in words])

@@ -23,6 +23,7 @@ class Loss:
         relative: Measure pixel error against each crop's contrast, so that faint text counts as much as bold.
         edges: Weight, within the pixel term, of the error's differences between neighbouring pixels. They stress the
             small features, such as the gap in an i, that tell letters apart.
+        reading: Weight of the frozen recognizer's CTC loss on the output. It needs labels.
         c1: TSSIM's constant for luminance.
         c2: TSSIM's constant for contrast and structure.
     """
@@ -34,9 +35,11 @@ class Loss:
     edges: float = 0.0
     c1: float = TSSIM_C1
     c2: float = TSSIM_C2
+    reading: float = 0.0
 
     def total(self, terms: dict[str, Tensor]) -> Tensor:
-        return terms["pixel"] + self.alpha * terms.get("prior", 0) + self.beta * terms.get("consistency", 0)
+        weights = {"pixel": 1, "prior": self.alpha, "consistency": self.beta, "reading": self.reading}
+        return torch.stack([weights[name] * term for name, term in terms.items()]).sum()
 
     def pixel(self, made: Tensor, target: Tensor) -> Tensor:
         scale = brightness_and_contrast(target)[1] + 0.05 if self.relative else 1

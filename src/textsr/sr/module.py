@@ -1,21 +1,23 @@
 """Training an enhancer."""
 
 import copy
-from typing import Any, Self
+from typing import Any
 
 import torch
 from PIL import Image
 from torch import Tensor
 
+from textsr.data.alphabet import spell
 from textsr.data.batches import PairBatch
+from textsr.data.camera import jostle
 from textsr.data.chance import Dice
 from textsr.errors import InputError
-from textsr.layers import Network, double, fold_batch_norm
+from textsr.layers import Network, brightness_and_contrast, double
 from textsr.metrics.images import PSNR, SSIM
 from textsr.metrics.words import WordAccuracy
 from textsr.optim.module import NetworkModule, Optimisation
 from textsr.output.sheets import Sheet
-from textsr.recognition.ctc import best_path
+from textsr.recognition.ctc import best_path, ctc_loss
 from textsr.recognition.network import Recognizer
 from textsr.sr.loss import Loss
 from textsr.sr.network import Enhancer
@@ -51,14 +53,9 @@ class EnhancerModule(NetworkModule):
             raise InputError("the enhancer was trained for the prior of another alphabet than this recognizer's")
         self.loss, self.hinted_share = loss, hinted_share
         self.student = copy.deepcopy(recognizer) if student and network.alphabet else None
-        fold_batch_norm(recognizer)
-        self.teacher = recognizer.requires_grad_(False)
+        self.teacher = recognizer
+        self.keep_frozen(recognizer)
         self.psnr, self.ssim, self.accuracy = PSNR(), SSIM(), WordAccuracy()
-
-    def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        self.teacher.eval()
-        return self
 
     def trained_networks(self) -> list[Network]:
         return [self.network, self.student] if self.student else [self.network]
@@ -78,7 +75,15 @@ class EnhancerModule(NetworkModule):
             terms["prior"] = self.loss.prior(prior, text_prior(self.teacher, high))
         if self.loss.beta:
             terms["consistency"] = self.loss.consistency(made, deform(self.network(plain, prior).float()), high)
+        if self.loss.reading:
+            terms["reading"] = self._reading_loss(made[:, :3], batch.texts)
         return terms
+
+    def _reading_loss(self, made: Tensor, texts: list[str]) -> Tensor:
+        """The output is jostled and noised first, so that only real strokes help and a faint signal cannot."""
+        noise = 0.2 * brightness_and_contrast(made.detach())[1] * torch.randn_like(made)
+        spelled = [spell(text, self.teacher.alphabet) or None for text in texts]
+        return ctc_loss(self.teacher(jostle(made + noise)), spelled, self.teacher.alphabet)
 
     def training_step(self, batch: PairBatch, batch_idx: int) -> Tensor:
         terms = self.loss_terms(batch)

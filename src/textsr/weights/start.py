@@ -4,9 +4,11 @@ from typing import Any, cast
 
 from textsr.data.alphabet import PRINTABLE
 from textsr.errors import InputError
+from textsr.geometry.outline import SIDE_POINTS
 from textsr.layers import Network
 from textsr.recognition.network import Recognizer
 from textsr.spotting.network import Spotter
+from textsr.spotting.perceptron import backbone_of
 from textsr.sr.network import Enhancer
 from textsr.weights.store import ARCHITECTURES, Role, identify, load
 
@@ -14,6 +16,20 @@ from textsr.weights.store import ARCHITECTURES, Role, identify, load
 def spotter(architecture: str = "fast", weights: str | None = None) -> Spotter:
     """A new spotter or, given `weights`, a stored one."""
     return cast(Spotter, _start("spotter", architecture, weights))
+
+
+def paper_spotter(
+    weights: str | None = None,
+    backbone: str = "resnet50",
+    pretrained: bool = True,
+    side_points: int = SIDE_POINTS,
+    alphabet: str = PRINTABLE,
+) -> Spotter:
+    """A stored `paper` spotter, or a new one. A `pretrained` backbone is downloaded by timm."""
+    network = _start("spotter", "paper", weights, backbone=backbone, side_points=side_points, alphabet=alphabet)
+    if weights is None and pretrained:
+        network.backbone = backbone_of(backbone, pretrained=True)
+    return cast(Spotter, network)
 
 
 def recognizer(architecture: str = "fast", weights: str | None = None, alphabet: str = PRINTABLE) -> Recognizer:

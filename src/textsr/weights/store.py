@@ -16,6 +16,7 @@ from textsr.layers import Network
 from textsr.recognition.crnn import Crnn
 from textsr.recognition.network import FastRecognizer
 from textsr.spotting.network import FastSpotter
+from textsr.spotting.perceptron import Perceptron
 from textsr.sr.network import FastEnhancer
 from textsr.sr.tatt import Tatt
 
@@ -24,7 +25,7 @@ Role = Literal["spotter", "recognizer", "enhancer"]
 ModelSource = str | os.PathLike[str]
 
 ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
-    "spotter": {"fast": FastSpotter},
+    "spotter": {"fast": FastSpotter, "paper": Perceptron},
     "recognizer": {"fast": FastRecognizer, "paper": Crnn},
     "enhancer": {"fast": FastEnhancer, "paper": Tatt},
 }

@@ -1,0 +1,60 @@
+"""Turned and zoomed views of staged scenes, cut on the device that trains."""
+
+import random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from textsr.data.batches import SceneBatch, SceneLabels
+from textsr.data.camera import develop_badly, recolour
+from textsr.data.chance import Dice
+from textsr.data.records import Instance
+from textsr.data.staging import any_angle
+
+STAGE_RATIO = 1.5
+"""A stage's side over a view's: room for the view to turn in."""
+
+
+class Stages(NamedTuple):
+    """Upright square scenes as they leave the loader, in bytes."""
+
+    photos: Tensor
+    scenes: list[SceneLabels]
+
+    def views(self, size: int) -> SceneBatch:
+        side, rng = self.photos.shape[2], random.Random(torch.randint(2**62, ()).item())
+        frames = np.stack([_frame(rng) for _ in self.scenes])
+        on_device = torch.from_numpy(frames).to(self.photos.device, non_blocking=True)
+        grid = F.affine_grid(on_device, [len(frames), 3, size, size], align_corners=False)
+        photos = develop_badly(recolour(F.grid_sample(self.photos / 255, grid, "bilinear", "border", False)))
+        photos = photos + torch.randn_like(photos) * Dice(photos).between(0, 0.04) * Dice(photos).flag(0.25)
+        scenes = []
+        for frame, scene in zip(frames, self.scenes, strict=True):
+            linear = np.linalg.inv(frame[:, :2]).T * size / side
+            shift = size / 2 - (frame[:, 2] + 1) * side / 2 @ linear
+            scenes.append(SceneLabels(*(_moved(words, linear, shift, size) for words in (scene.words, scene.ignored))))
+        return SceneBatch(photos.clamp(0, 1), scenes)
+
+
+def _frame(rng: random.Random) -> np.ndarray:
+    """The affine map from a view to a part of its stage, both spanning -1 to 1."""
+    angle, zoom = np.radians(any_angle(rng)), STAGE_RATIO * 0.85 * 1.7 ** rng.random()
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    linear = np.array([[np.exp(rng.gauss(0, 0.12)), rng.uniform(-0.15, 0.15)], [0, 1]]) @ turn / zoom
+    linear /= max(np.abs(linear).sum(1).max(), 1)
+    shift = [rng.triangular(-room, room) for room in 1 - np.abs(linear).sum(1)]
+    return np.column_stack([linear, shift]).astype(np.float32)
+
+
+def _moved(words: list[Instance], linear: np.ndarray, shift: np.ndarray, size: int) -> list[Instance]:
+    """Those that are at least partly in view."""
+    if not words:
+        return []
+    points = (np.concatenate([word.polygon for word in words]) @ linear + shift).astype(np.float32)
+    starts = np.cumsum([0] + [len(word.polygon) for word in words])
+    low, high = (extreme.reduceat(points, starts[:-1]) for extreme in (np.minimum, np.maximum))
+    seen = np.flatnonzero(((high > 0) & (low < size)).all(1)).tolist()
+    return [Instance(points[starts[index] : starts[index + 1]], words[index].text) for index in seen]
