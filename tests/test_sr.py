@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from textsr.data.batches import PairBatch
+from textsr.layers import resample_by_matrices
 from textsr.optim.module import Optimisation
 from textsr.recognition.crnn import Crnn
 from textsr.sr.interpreter import RecurrentPositions
@@ -77,3 +78,13 @@ def test_alpha_moves_the_student_and_beta_the_enhancer(architecture):
     assert torch.allclose(with_alpha[0], network, atol=1e-7)
     assert not torch.allclose(with_alpha[1], student, atol=1e-6)
     assert not torch.allclose(with_beta[0], network, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("size", "mode", "antialias"),
+    [((24, 80), "bicubic", False), ((5, 17), "bicubic", True), ((8, 27), "area", False), ((30, 50), "bilinear", False)],
+)
+def test_the_gpu_way_of_resampling_equals_torchs(size, mode, antialias):
+    images = torch.rand(2, 3, 12, 40)
+    wanted = torch.nn.functional.interpolate(images, size, mode=mode, antialias=antialias)
+    torch.testing.assert_close(resample_by_matrices(images, size, mode, antialias), wanted, atol=1e-5, rtol=0)

@@ -4,7 +4,7 @@ defaults:
   - tatt
 
 architecture: fast
-batch_size: 4
+batch_size: 8
 steps: 500
 lr: 3.0e-4
 model:

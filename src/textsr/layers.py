@@ -1,5 +1,7 @@
 """Blocks that the networks share."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -126,4 +128,26 @@ def brightness_and_contrast(crops: Tensor) -> tuple[Tensor, Tensor]:
 
 def double(crops: Tensor) -> Tensor:
     """Bicubic enlargement of (batch, channels, height, width) to twice the size."""
+    if crops.is_cuda:
+        return resample(crops, (2 * crops.shape[2], 2 * crops.shape[3]), "bicubic")
     return F.interpolate(crops, scale_factor=2, mode="bicubic")
+
+
+def resample(images: Tensor, size: Sequence[int], mode: str, antialias: bool = False) -> Tensor:
+    """`F.interpolate`. Its CUDA kernels take a batch's images in turn, so there small ones go by matrix products."""
+    if not images.is_cuda or max(*size, *images.shape[2:]) > 1024:
+        return F.interpolate(images, tuple(size), mode=mode, antialias=antialias)
+    return resample_by_matrices(images, size, mode, antialias)
+
+
+def resample_by_matrices(images: Tensor, size: Sequence[int], mode: str, antialias: bool) -> Tensor:
+    sides = zip(images.shape[2:], size, strict=True)
+    down, across = (_resampling(old, new, mode, antialias, images.device) for old, new in sides)
+    with torch.autocast(images.device.type, enabled=False):
+        return down @ (images.float().contiguous() @ across.T)
+
+
+@lru_cache(maxsize=256)
+def _resampling(old: int, new: int, mode: str, antialias: bool, device: torch.device) -> Tensor:
+    with torch.inference_mode(False):  # a cached tensor may later take part in training
+        return F.interpolate(torch.eye(old)[None, None], (new, old), mode=mode, antialias=antialias)[0, 0].to(device)

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from textsr.data.chance import Dice, sometimes
 from textsr.geometry.spline import pixel_centres
-from textsr.layers import double
+from textsr.layers import double, resample
 
 _REACH_ACROSS, _REACH_DOWN = 12, 6
 
@@ -70,7 +70,7 @@ def _compress(images: Tensor) -> Tensor:
 
 
 def shrink(images: Tensor) -> Tensor:
-    return F.interpolate(images, scale_factor=0.5, mode="bicubic", antialias=True)
+    return resample(images, [side // 2 for side in images.shape[2:]], "bicubic", antialias=True)
 
 
 def photograph_small(images: Tensor, radius: Tensor, stretch: Tensor | float = 1.0, noise: float = 0.6) -> Tensor:
@@ -93,9 +93,10 @@ def degrade(images: Tensor, worst_radius: Tensor, stretch: Tensor) -> Tensor:
         return double(photograph_small(chosen, radius, stretch))
 
     def tiny(chosen: Tensor) -> Tensor:
-        size = (torch.tensor(chosen.shape[2:]) * torch.empty(()).uniform_(0.26, 0.45)).int().tolist()
-        small = sensor(F.interpolate(chosen, size, mode="bilinear", antialias=True), 0.4)
-        return F.interpolate(small, chosen.shape[2:], mode="bicubic")
+        rows = int(torch.randint(9, 15, ()))
+        size = rows, rows * chosen.shape[3] // chosen.shape[2]
+        small = resample(chosen, size, "bilinear", antialias=True)
+        return resample(small + torch.randn_like(small) * Dice(small).between(0, 0.012), chosen.shape[2:], "bicubic")
 
     images = sometimes(from_afar, 0.36, images, worst_radius * Dice(images).between() ** 1.3, stretch)
     images = sometimes(tiny, 0.08, images.clamp(0, 1))

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
+
+from textsr.layers import resample
 
 
 class Dice:
@@ -27,7 +28,7 @@ class Dice:
     def clouds(self, channels: int, rows: int, columns: int) -> Tensor:
         """Smooth noise of the images' size, with about `rows` by `columns` blobs."""
         coarse = torch.randn(self.count, channels, rows, columns, device=self.device)
-        return F.interpolate(coarse, self.size, mode="bilinear")
+        return resample(coarse, self.size, "bilinear")
 
 
 def some_of(count: int, chance: float) -> Tensor:

@@ -1,12 +1,12 @@
 """Turning a batch of plain ink into pictures of signs, on the device that trains."""
 
 import torch
-from kornia.geometry.transform import resize
 from torch import Tensor
 from torch.nn import functional as F
 
 from textsr.data.camera import axes, warp
 from textsr.data.chance import Dice
+from textsr.layers import resample
 
 
 def paint_words(ink: Tensor, aspects: Tensor, textures: Tensor) -> Tensor:
@@ -22,7 +22,7 @@ def paint_words(ink: Tensor, aspects: Tensor, textures: Tensor) -> Tensor:
     face, trim = _letters(ink, x, y, aspects)
     face = face + _neighbours(ink, x, y, aspects)
     masks = torch.cat([face, trim, *_overlaps(ink, x, y, aspects)], 1).clamp(0, 1)
-    return _weather(_colour(resize(masks, (textures.shape[2], textures.shape[3]), "area"), textures))
+    return _weather(_colour(resample(masks, textures.shape[2:], "area"), textures))
 
 
 def _layout(ink: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor]:
@@ -63,7 +63,10 @@ def _letters(ink: Tensor, x: Tensor, y: Tensor, aspects: Tensor) -> tuple[Tensor
 
 
 def _thickened(mask: Tensor) -> Tensor:
-    return F.max_pool2d(mask.contiguous(memory_format=torch.channels_last), 3, 1, 1)
+    """The greatest of each 3x3 neighbourhood. On one channel this is quicker than `max_pool2d`."""
+    padded = F.pad(mask, (1, 1, 1, 1))
+    across = padded[..., :-2].maximum(padded[..., 1:-1]).maximum(padded[..., 2:])
+    return across[:, :, :-2].maximum(across[:, :, 1:-1]).maximum(across[:, :, 2:])
 
 
 def _overlaps(ink: Tensor, x: Tensor, y: Tensor, aspects: Tensor) -> tuple[Tensor, Tensor]:

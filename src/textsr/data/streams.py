@@ -101,6 +101,10 @@ class StreamedData(LightningDataModule):
             return loader
         return _Reused(loader, self.reuse, self.trainer.strategy.root_device, random.Random(seed))
 
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+        already_there = self.reuse > 1 and self.trainer and self.trainer.training
+        return batch if already_there else super().transfer_batch_to_device(batch, device, dataloader_idx)
+
     def val_dataloader(self) -> DataLoader:
         return self._scoring_loader(self.validation)
 
