@@ -14,6 +14,7 @@ from textsr.geometry.crops import cut_out, load_crop
 from textsr.geometry.layout import reading_order
 from textsr.geometry.outline import from_polygon
 from textsr.images import ImageSource, Photo, is_single, load_image, load_photo, load_photos
+from textsr.pipeline.crew import side_by_side
 from textsr.pipeline.detection import detect
 from textsr.pipeline.models import Models
 from textsr.pipeline.reading import EngineCallable
@@ -102,13 +103,11 @@ class Reader:
     def detect(self, images: Images) -> Any:
         """The (14, 2) outlines of a photo, in reading order. Unread, an upside-down one may start at its end."""
 
-        def outlines(source: ImageSource) -> list[np.ndarray]:
-            found = [
-                word.outline for word in detect(self.models.spotter(), load_image(source)) if word.score > SURE_SCORE
-            ]
+        def outlines(image: Image.Image) -> list[np.ndarray]:
+            found = [word.outline for word in detect(self.models.spotter(), image) if word.score > SURE_SCORE]
             return [found[index] for line in reading_order(found) for index in line]
 
-        return _each(images, lambda sources: map(outlines, sources))
+        return _each(images, lambda sources: side_by_side(outlines, map(load_image, sources), _is_small))
 
     @overload
     def recognize(  # type: ignore[overload-overlap]
@@ -146,13 +145,12 @@ class Reader:
     def restore(self, images: Images) -> Image.Image | list[Image.Image]:
         """The whole photo at twice the size: bicubic, with each word enhanced in place."""
 
-        def restored(source: ImageSource) -> Image.Image:
-            image = load_image(source)
+        def restored(image: Image.Image) -> Image.Image:
             words = self._spot(image)
             read_words(self.models.crop_reader(), [words])  # the enhancer needs each word the right way up
             return restore(self.models.enhancer(), image, [word.outline for word in words])
 
-        return _each(images, lambda sources: map(restored, sources))
+        return _each(images, lambda sources: side_by_side(restored, map(load_image, sources), _is_small))
 
     def _spot(self, image: Image.Image) -> list[Candidate]:
         return flatten_words(image, detect(self.models.spotter(), image), self.models.spotter_may_read)
@@ -163,7 +161,7 @@ class Reader:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be between 0 and 1, not {min_confidence}")
         correct = _correction(lexicon)
-        spotted = ((photo, self._spot(image)) for photo, image in photos)
+        spotted = side_by_side(lambda job: (job[0], self._spot(job[1])), photos, lambda job: _is_small(job[1]))
         for group in in_groups(spotted, _share_of_a_group):
             read_words(self.models.crop_reader(), [words for _, words in group])
             for photo, words in group:
@@ -195,6 +193,11 @@ def _correction(lexicon: LexiconSource | None) -> Callable[[Reading], Reading]:
     if lexicon is None:
         return lambda reading: reading
     return (lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)).correct
+
+
+def _is_small(image: Image.Image) -> bool:
+    """Whether several like it may be in work at once. A larger one shares out its tiles instead."""
+    return image.width * image.height < PIXELS_AT_ONCE / 4
 
 
 def _share_of_a_group(spotted: tuple[Photo, list[Candidate]]) -> float:

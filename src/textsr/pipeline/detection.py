@@ -12,6 +12,7 @@ from torch import Tensor
 
 from textsr.geometry.outline import measure, turn_over
 from textsr.geometry.polygons import undominated
+from textsr.pipeline.crew import side_by_side
 from textsr.pipeline.running import device_of
 from textsr.results import Reading
 from textsr.spotting import maps
@@ -119,15 +120,19 @@ def predict(spotter: Spotter, view: np.ndarray) -> list[Tensor]:
     depths = [len(maps.REGIONS), maps.OFFSET_COUNT] + ([spotter.reader.width] if spotter.reader else [])
     stitched = [torch.zeros(depth, *shape) for depth in depths]
     stitched[0][maps.BACKGROUND] = 20
-    for (rows, own_rows), (columns, own_columns) in product(*map(_tiles, view.shape[:2])):
+
+    @torch.inference_mode()
+    def fill(place: tuple[tuple[slice, slice], ...]) -> None:
+        (rows, own_rows), (columns, own_columns) = place
         tile = view[rows, columns]
         if max(cv2.norm(tile[1:], tile[:-1], cv2.NORM_INF), cv2.norm(tile[:, 1:], tile[:, :-1], cv2.NORM_INF)) < _FLAT:
-            continue
+            return
         planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2).float().div_(255))
+        own = _cells(own_rows, rows.start), _cells(own_columns, columns.start)
         for whole, part in zip(stitched, planes, strict=True):
-            whole[:, _cells(own_rows), _cells(own_columns)] = part[
-                0, :, _cells(own_rows, rows.start), _cells(own_columns, columns.start)
-            ]
+            whole[:, _cells(own_rows), _cells(own_columns)] = part[0, :, *own]
+
+    list(side_by_side(fill, product(*map(_tiles, view.shape[:2]))))
     return stitched
 
 

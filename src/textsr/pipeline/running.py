@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import torch
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from textsr import int8
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
+from textsr.pipeline.crew import side_by_side
 from textsr.sequences import chunks
 
 Result = TypeVar("Result")
@@ -43,18 +45,23 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
 
-@torch.inference_mode()
 def by_width(crops: Sequence[Tensor], device: torch.device, run: Callable[[Tensor], Iterable[Result]]) -> list[Result]:
     """`run`'s result for each (3, height, width) crop. Only equals share a batch, so batch-mates change nothing."""
     groups: dict[torch.Size, list[int]] = defaultdict(list)
     for index, crop in enumerate(crops):
         groups[crop.shape].append(index)
-    results: dict[int, Result] = {}
+    batches: list[Sequence[int]] = []
     for (_, height, width), indices in groups.items():
         size = max(_BATCH_COLUMNS.get(device.type, _BATCH_COLUMNS["cpu"]) * height // 32 // width, 1)
-        for chosen in chunks(indices, size):
-            batch = torch.stack([crops[index] for index in chosen]).to(device, memory_format=torch.channels_last)
-            results.update(zip(chosen, run(batch), strict=True))
+        batches += chunks(indices, size)
+    batches.sort(key=lambda chosen: -len(chosen) * crops[chosen[0]].numel())  # so that the cores finish together
+
+    @torch.inference_mode()
+    def run_batch(chosen: Sequence[int]) -> list[tuple[int, Result]]:
+        batch = torch.stack([crops[index] for index in chosen]).to(device, memory_format=torch.channels_last)
+        return list(zip(chosen, run(batch), strict=True))
+
+    results = dict(chain.from_iterable(side_by_side(run_batch, batches)))
     return [results[index] for index in range(len(crops))]
 
 
