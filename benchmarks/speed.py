@@ -25,12 +25,14 @@ from textsr.images import load_image
 
 THREADS, ROUNDS = 2, 3
 DATA = Path(os.environ["TEXTSR_DATA"])
+ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": str(THREADS), "ORT_DISABLE_TELEMETRY": "1"}
+TEXTSR = sys.executable, "-m", "textsr"
 PEER_PROGRAM = """
 import sys
 from rapidocr import RapidOCR
 engine = RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 2})
 for path in sys.argv[2:]:
-    print(engine(path, use_det=sys.argv[1] == "read", use_cls=sys.argv[1] == "read").txts)
+    print(engine(path, use_det=sys.argv[1] == "read", use_cls=sys.argv[1] == "read").txts, flush=True)
 """
 
 
@@ -75,15 +77,18 @@ def run_process(command: list) -> tuple[float, float]:
     """Seconds, and peak megabytes. A small parent measures, since a child's peak starts from its parent's size."""
     parent = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
     parent += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    environment = os.environ | {"OMP_NUM_THREADS": str(THREADS), "ORT_DISABLE_TELEMETRY": "1"}
     start = time.perf_counter()
-    peak = subprocess.check_output([sys.executable, "-c", parent, *command], env=environment)
+    peak = subprocess.check_output([sys.executable, "-c", parent, *command], env=ENVIRONMENT)
     return time.perf_counter() - start, int(peak) / 1024
 
 
-def compare_commands(case: str, verb: str, files: list[Path], rounds: int) -> list[dict]:
-    commands = [sys.executable, "-m", "textsr", verb, *files], [sys.executable, "-c", PEER_PROGRAM, verb, *files]
-    runs = [[run_process(command) for command in commands] for _ in range(rounds)]
+def commands(verb: str, files: list[Path], *options: object) -> tuple[list, list]:
+    peers_job = "read" if verb in ("read", "restore") else "recognize"
+    return [*TEXTSR, verb, *files, *options], [sys.executable, "-c", PEER_PROGRAM, peers_job, *files]
+
+
+def compare_commands(case: str, verb: str, files: list[Path], rounds: int, *options: object) -> list[dict]:
+    runs = [[run_process(command) for command in commands(verb, files, *options)] for _ in range(rounds)]
     rows = []
     for index, unit in enumerate(("seconds", "peak MB")):
         ours, peer = (statistics.median(run[side][index] for run in runs) for side in (0, 1))
@@ -91,11 +96,25 @@ def compare_commands(case: str, verb: str, files: list[Path], rounds: int) -> li
     return rows
 
 
+def first_result(command: list) -> float:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=ENVIRONMENT) as run:
+        run.stdout.readline()
+        waited = time.perf_counter() - start
+        run.kill()
+    return waited
+
+
+def in_seconds(case: str, ours: float, peer: float) -> dict:
+    return {"case": case, "unit": "seconds", "textsr": ours, "peer": peer, "ratio": peer / ours}
+
+
 def main(scratch: Path) -> None:
     torch.set_num_threads(THREADS)
     reader, engine = textsr.Reader(device="cpu"), peer_engine(THREADS)
-    photos, word_files = sample("scenes/*-test", 90), sample("words/*-test", 900)
-    words, small = ([load_image(file) for file in files] for files in (word_files, sample("pairs/*-hard/lr", 450)))
+    photos, word_files = sample("scenes/*-test", 90), sample("words/*-test", 1000)
+    small_files = sample("pairs/*-hard/lr", 450)
+    words, small = ([load_image(file) for file in files] for files in (word_files, small_files))
 
     def peer_read(files: Sequence[Path]) -> list:
         return [engine(str(file)) for file in files]
@@ -115,13 +134,21 @@ def main(scratch: Path) -> None:
         compare("`read`, a list of 90 photos", reader.read, peer_read, photos),
         compare("`read`, 45 photos one at a time", read_singly, peer_read, photos[:45]),
         *(compare(f"`read`, {name}", reader.read, peer_read, [file]) for name, file in single_photos.items()),
-        compare("`recognize`, 900 crops", reader.recognize, peer_recognize, words),
+        compare("`recognize`, 1,000 crops", reader.recognize, peer_recognize, words),
         compare("`recognize`, one crop", reader.recognize, peer_recognize, words[:1]),
         compare("`enhance` of 450 small crops, against reading them", reader.enhance, peer_recognize, small),
         compare("`restore` of 15 photos, against reading them", reader.restore, peer_read, photos[:15]),
-        *compare_commands("`textsr read`, one photo", "read", photos[:1], ROUNDS),
+        *compare_commands("`textsr read`, one photo", "read", photos[:1], 5),
         *compare_commands("`textsr read`, 45 photos", "read", photos[:45], 1),
-        *compare_commands("`textsr recognize`, 600 crops", "recognize", word_files[:600], 1),
+        in_seconds("`textsr read`, first of 45 photos", *map(first_result, commands("read", photos[:45]))),
+        *compare_commands("`textsr recognize`, 1,000 crops", "recognize", word_files, 1),
+        *compare_commands("`textsr enhance`, 450 small crops", "enhance", small_files, 1, "-o", scratch / "enhanced"),
+        *compare_commands("`textsr restore`, 15 photos", "restore", photos[:15], 1, "-o", scratch / "restored"),
+        in_seconds(
+            "`textsr evaluate words`, 432 crops, against reading them",
+            run_process([*TEXTSR, "evaluate", "words", DATA / "words/ic13-test"])[0],
+            run_process(commands("recognize", image_files(DATA / "words/ic13-test"))[1])[0],
+        ),
     ]
     print_rows(rows, as_json=False)
 

@@ -1,5 +1,9 @@
 import json
+import os
 import shutil
+import signal
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -26,6 +30,18 @@ def test_a_bad_file_is_reported_and_the_rest_are_read(command, photos):
     assert status == 1
     assert "0 \\x1b[2J.png: the file is empty" in errors
     assert [[word["text"] for word in json.loads(line)["words"]] for line in out.splitlines()] == [SIGN_WORDS] * 2
+
+
+def test_results_stream_out_and_ctrl_c_ends_quietly(tmp_path):
+    for number in range(300):
+        sign().save(tmp_path / f"{number}.png", compress_level=1)
+    arguments, pipe = [sys.executable, "-m", "textsr", "read", tmp_path, "--json"], subprocess.PIPE
+    with subprocess.Popen(arguments, stdout=pipe, stderr=pipe, env=os.environ | {"OMP_NUM_THREADS": "2"}) as run:
+        lines = [run.stdout.readline()]
+        run.send_signal(signal.SIGINT)
+        lines += run.stdout
+        assert (run.wait(), run.stderr.read().strip()) == (130, b"")
+    assert 0 < len([json.loads(line) for line in lines]) < 300
 
 
 def test_hocr_is_one_document(command, photos):

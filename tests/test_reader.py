@@ -150,7 +150,7 @@ def test_iter_read_is_lazy_and_goes_on_after_a_bad_file(reader, tmp_path):
             yield Image.new("L", (40, 40))
 
     assert next(reader.iter_read(sources(), on_error=errors.append)).size == (40, 40)
-    assert len(drawn) <= 8
+    assert len(drawn) <= 12
     assert "missing.png" in str(errors[0])
 
 

@@ -10,7 +10,7 @@ from textsr.layers import Mixer, fold_batch_norm
 from textsr.optim.muon import orthogonalise
 from textsr.recognition.beam import likeliest_texts
 from textsr.recognition.ctc import best_path, ctc_loss
-from textsr.recognition.decoding import decode
+from textsr.recognition.decoding import decode, decode_words
 from textsr.weights.store import load
 
 
@@ -59,3 +59,12 @@ def test_windows_over_a_long_line_match_full_attention():
 def test_muon_update_is_near_the_svd_polar_factor(shape):
     u, _, v = torch.linalg.svd(matrix := torch.randn(shape), full_matrices=False)
     torch.testing.assert_close(u.T @ orthogonalise(matrix[None])[0] @ v.T, torch.eye(32), atol=0.35, rtol=0)
+
+
+def test_a_line_is_decoded_word_by_word_with_places():
+    path = np.array([1, 0, 2, 2, 0, 1, 1, 0, 3, 0, 2, 1])
+    pieces = decode_words(np.eye(4)[path], " ab")
+    assert [(piece.reading, 12 * piece.start, 12 * piece.stop) for piece in pieces] == [
+        (("a", 1), 2.5, 3.5),
+        (("ba", 1), 8.5, 10.5),
+    ]

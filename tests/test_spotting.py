@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 import torch
 from drawn import arc_outline, page_image
+from PIL import Image, ImageDraw
 
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
+from textsr.data.views import Stages
 from textsr.geometry.outline import from_box, from_polygon
 from textsr.optim.module import Optimisation
 from textsr.pixels import to_tensor
@@ -59,6 +61,17 @@ def test_close_words_and_a_small_word_inside_a_large_one_stay_apart():
 def test_unknown_and_tiny_text_is_not_taught_as_background():
     weights = make_targets([labels([from_box(8, 8, 60, 13)], [from_box(8, 40, 60, 56)])], (64, 64)).weights[0]
     assert (weights[2, 5], weights[12, 5], weights[7, 5]) == (0, 0, 1)
+
+
+def test_views_keep_their_outlines_on_the_words():
+    stages = torch.zeros(12, 3, 192, 192, dtype=torch.uint8)
+    stages[..., 84:104, 70:130] = 255
+    views = Stages(stages, [labels([from_box(70, 84, 130, 104)])] * 12).views(128)
+    for photo, scene in zip(views.photos, views.scenes, strict=True):
+        change = (photo - photo.flatten(1).median(1).values.view(3, 1, 1)).abs().mean(0)
+        seen, labelled = (change > change.quantile(0.99) / 2).numpy(), Image.new("1", (128, 128))
+        ImageDraw.Draw(labelled).polygon((scene.words[0].polygon - 0.5).round().ravel().tolist(), 1)
+        assert (seen & labelled).sum() > 0.85 * (seen | labelled).sum()
 
 
 def test_soft_schedule_hands_over():

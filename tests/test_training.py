@@ -15,6 +15,7 @@ from drawn import sign, word_image
 from omegaconf import OmegaConf
 
 import textsr
+from textsr.data.scenes import SceneData
 from textsr.optim.module import Optimisation
 from textsr.training import lightning
 from textsr.training.check import experiment_data
@@ -133,6 +134,24 @@ def test_training_reads_only_the_images_of_its_batch(tmp_path, data, monkeypatch
     monkeypatch.setattr("textsr.data.stored.load_image", lambda path: opened.append(path) or word_image("river"))
     words = experiment_data(["experiment=finetune_recognizer", f"words=[{tmp_path}]", "batch_size=8"])
     assert len(next(words.training_batches(random.Random(0))).texts) <= len(opened) < 50
+
+
+def test_a_loaded_batch_is_reused_and_varied_afresh(tmp_path, data, monkeypatch):
+    steps, original = [], SceneData.on_after_batch_transfer
+
+    def watched(self, batch, index):
+        steps.append((batch.photos.sum().item(), (views := original(self, batch, index)).photos.sum().item()))
+        return views
+
+    monkeypatch.setattr(SceneData, "on_after_batch_transfer", watched)
+    fit(tmp_path, [*small("spotter", data, steps=4), "reuse=4", "+trainer.limit_val_batches=0"])
+    assert [len(set(sums)) for sums in zip(*steps, strict=True)] == [1, 4]
+
+
+def test_the_reading_loss_trains_an_enhancer(tmp_path, data):
+    settings = [*small("enhancer", data, steps=1), "+trainer.limit_val_batches=0"]
+    runs = [fit(tmp_path / str(weight), [*settings, f"++model.init_args.loss.reading={weight}"]) for weight in (0, 9)]
+    assert not torch.equal(*(load("enhancer", run).head.weight for run in runs))
 
 
 def test_nothing_to_train_on_is_an_error(tmp_path):

@@ -17,7 +17,7 @@ def test_shipped_weights_fit_their_budget():
 
 
 @pytest.mark.parametrize(("role", "name"), [(role, name) for role in ARCHITECTURES for name in ARCHITECTURES[role]])
-def test_every_architecture_is_stored_whole(tmp_path, role, name):
+def test_every_architecture_is_stored_whole(tmp_path, timm, role, name):
     store(network := ARCHITECTURES[role][name](), tmp_path)
     torch.testing.assert_close(load(role, tmp_path).state_dict(), network.state_dict(), atol=1e-4, rtol=1e-3)
 

@@ -7,7 +7,7 @@ defaults:
 lr: 3.0e-4
 batch_size: 8
 size: 320
-synthetic: 0.2
+synthetic: 0.25
 scenes:
   - ${data_root}/scenes/totaltext-train
   - ${data_root}/scenes/ic15-train

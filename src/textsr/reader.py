@@ -16,6 +16,7 @@ from textsr.geometry.outline import from_polygon
 from textsr.images import ImageSource, Photo, is_single, load_image, load_photo, load_photos
 from textsr.pipeline.crew import side_by_side
 from textsr.pipeline.detection import detect
+from textsr.pipeline.lines import read_print
 from textsr.pipeline.models import Models
 from textsr.pipeline.reading import EngineCallable
 from textsr.pipeline.restoration import restore
@@ -153,7 +154,9 @@ class Reader:
         return _each(images, lambda sources: side_by_side(restored, map(load_image, sources), _is_small))
 
     def _spot(self, image: Image.Image) -> list[Candidate]:
-        return flatten_words(image, detect(self.models.spotter(), image), self.models.spotter_may_read)
+        found, reader = detect(self.models.spotter(), image), self.models.line_reader()
+        printed, found = read_print(reader, image, found) if reader else ([], found)
+        return printed + flatten_words(image, found, self.models.spotter_may_read)
 
     def _pages(
         self, photos: Iterator[tuple[Photo, Image.Image]], min_confidence: float, lexicon: LexiconSource | None

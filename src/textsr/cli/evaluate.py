@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-import textsr
 from textsr.cli import options
 from textsr.cli.console import print_rows
+from textsr.cli.process import new_reader
 
 app = typer.Typer(help="Score models, or another tool's results, on labelled data.", no_args_is_help=True)
 
@@ -28,7 +28,7 @@ def words(
     """A recognizer's accuracy on cut-out words."""
     from textsr.evaluation.words import evaluate_words
 
-    print_rows(evaluate_words(textsr.Reader(recognizer=recognizer, device=device), sets, split, lexicon), as_json)
+    print_rows(evaluate_words(new_reader(recognizer=recognizer, device=device), sets, split, lexicon), as_json)
 
 
 @app.command()
@@ -49,7 +49,7 @@ def scenes(
         raise typer.BadParameter("--turn and --split do not apply to --results")
     from textsr.evaluation.scenes import read_by, result_files, score_scenes
 
-    reader = textsr.Reader(spotter=spotter, recognizer=recognizer, device=device)
+    reader = new_reader(spotter=spotter, recognizer=recognizer, device=device)
     found = result_files(results, truth) if results else read_by(reader, truth, split, turn)
     print_rows(score_scenes(found, iou, lexicon), as_json)
 
@@ -71,7 +71,7 @@ def pairs(
     from textsr.evaluation.judges import load_judge
     from textsr.output.sheets import Sheet
 
-    reader, examples = textsr.Reader(enhancer=enhancer, device=device), Sheet()
+    reader, examples = new_reader(enhancer=enhancer, device=device), Sheet()
     print_rows(evaluate_pairs(reader, load_judge(judge), sets, split, deform, sheet=examples), as_json)
     if sheet:
         examples.draw().save(sheet)
@@ -91,7 +91,7 @@ def degraded(
     from textsr.evaluation.enhancers import evaluate_degraded
     from textsr.evaluation.judges import load_judge
 
-    reader = textsr.Reader(enhancer=enhancer, device=device)
+    reader = new_reader(enhancer=enhancer, device=device)
     print_rows(evaluate_degraded(reader, load_judge(judge), sets, preset, split), as_json)
 
 
@@ -108,7 +108,7 @@ def harm(
     from textsr.evaluation.enhancers import evaluate_harm
     from textsr.evaluation.judges import load_judge
 
-    print_rows(evaluate_harm(textsr.Reader(enhancer=enhancer, device=device), load_judge(judge), sets, split), as_json)
+    print_rows(evaluate_harm(new_reader(enhancer=enhancer, device=device), load_judge(judge), sets, split), as_json)
 
 
 @app.command()

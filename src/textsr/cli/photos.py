@@ -12,6 +12,7 @@ import textsr
 from textsr.cli import options
 from textsr.cli.batch import Batch, save_new
 from textsr.cli.console import printable
+from textsr.cli.process import new_reader
 from textsr.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def read(
         raise typer.BadParameter("choose one of --json and --hocr")
     from textsr.output.hocr import hocr_document
 
-    batch, reader = Batch(paths), textsr.Reader(spotter=spotter, recognizer=recognizer, device=device)
+    batch, reader = Batch(paths), new_reader(spotter=spotter, recognizer=recognizer, device=device)
 
     def pages() -> Iterator["Page"]:
         for page in reader.iter_read(
@@ -92,7 +93,7 @@ def recognize(
     from textsr.pipeline.running import crop_groups
     from textsr.recognition.lexicon import Lexicon
 
-    batch, reader = Batch(paths), textsr.Reader(recognizer=recognizer, device=device)
+    batch, reader = Batch(paths), new_reader(recognizer=recognizer, device=device)
     words = Lexicon(lexicon) if lexicon else None
     for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
         for (file, _), reading in zip(group, reader.recognize([crop for _, crop in group], lexicon=words), strict=True):
@@ -114,7 +115,7 @@ def enhance(
     from textsr.geometry.crops import load_crop
     from textsr.pipeline.running import crop_groups
 
-    batch, reader = Batch(paths), textsr.Reader(enhancer=enhancer, device=device)
+    batch, reader = Batch(paths), new_reader(enhancer=enhancer, device=device)
     for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
         for (file, _), image in zip(group, reader.enhance([crop for _, crop in group]), strict=True):
             print(batch.save(image, file, output), flush=True)
@@ -132,7 +133,7 @@ def restore(
     """Write whole photos at twice the size, with each word enhanced in place."""
     from textsr.images import load_image
 
-    batch, reader = Batch(paths), textsr.Reader(spotter=spotter, enhancer=enhancer, device=device)
+    batch, reader = Batch(paths), new_reader(spotter=spotter, enhancer=enhancer, device=device)
     for file, image in batch.load(load_image):
         print(batch.save(reader.restore(image), file, output), flush=True)
     batch.finish()
@@ -146,7 +147,7 @@ def inspect(
     from textsr.images import load_image
     from textsr.pipeline.inspection import spotter_view
 
-    batch, reader = Batch(paths), textsr.Reader(spotter=spotter, device=device)
+    batch, reader = Batch(paths), new_reader(spotter=spotter, device=device)
     for file, image in batch.load(load_image):
         print(batch.save(spotter_view(reader.models.spotter(), image), file, output), flush=True)
     batch.finish()
@@ -159,7 +160,7 @@ def demo(
     """Draw a sign with curved, turned and blurred words; then find, flatten, read and enhance them."""
     from textsr.demo import demo_photo, show_steps
 
-    photo, reader = demo_photo(), textsr.Reader()
+    photo, reader = demo_photo(), new_reader()
     page = reader.read(photo)
     for word in page.words:
         print(f"{word.confidence:.2f}  {word.text}")

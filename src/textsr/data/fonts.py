@@ -1,6 +1,7 @@
 """Fonts, and text set in them as ink: a grey image that is white on the strokes and cropped to them."""
 
 import logging
+import math
 import random
 import re
 from collections import defaultdict
@@ -21,6 +22,12 @@ _SYSTEM_FOLDERS = ("/usr/share/fonts", "/Library/Fonts", "/System/Library/Fonts"
 _NOT_LETTERS = re.compile(
     r"math|sym|orn|icon|awesome|initial|ding|keyb|emoji|hair|thin|music|border|logo|braille|flourish|d050000|cmex", re.I
 )
+_STYLES = (
+    ("ital|obl|slant|light", 0.35),
+    ("mono|code|cour|cousine", 2.5),
+    ("arimo|tinos|heros|termes|liberation|nimbus|roboto|open.?sans|dejavu|carlito|inter|lato", 3),
+)
+"""How much more or less common than others some faces are, by their names: the last are the everyday ones."""
 logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on harmless flaws in many fonts
 
 
@@ -103,9 +110,9 @@ class Fonts:
         if not folders or not families:
             families[""].append(None)
         self._paths = [path for family in families.values() for path in family]
-        # A family of sixty weights is not sixty times as common, and signs are seldom light or italic.
+        # A family of sixty weights is not sixty times as common.
         weights = (
-            len(family) ** -0.6 * (0.35 if re.search("ital|obl|slant|light", path.stem if path else "", re.I) else 1)
+            len(family) ** -0.6 * math.prod(odds for name, odds in _STYLES if path and re.search(name, path.stem, re.I))
             for family in families.values()
             for path in family
         )

@@ -1,6 +1,7 @@
 """Synthetic text for scenes: lines, paragraphs, arcs, stacked letters and lone characters, with their outlines."""
 
 import random
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -37,6 +38,12 @@ class SignWriter:
         case = self.rng.choice((str.upper, str.upper, str.lower, str))
         return self._set([[case(self.strings.word(self.rng)) for _ in range(count)] for count in counts])
 
+    def table(self) -> Sign:
+        """Columns as on a receipt, where one digit under another is no stacked word."""
+        rows = self.rng.randint(3, 10)
+        columns = [self.strings.column(self.rng, rows) for _ in range(self.rng.randint(2, 5))]
+        return self._set([list(row) for row in zip(*columns, strict=True)], aligned=True)
+
     def character(self) -> Sign:
         characters = [character for character in self.strings.characters if character.isalnum()]
         character = self.rng.choice(characters or self.strings.characters)
@@ -51,11 +58,11 @@ class SignWriter:
         return Sign(np.ascontiguousarray(np.rot90(flat.ink, -1)), flat.moved(quarter_turn))
 
     def arc(self) -> Sign:
-        """A line bent through up to three quarters of a circle, as an arch or a smile."""
-        flat = self.paragraph(1, self.rng.randint(1, 3))
+        """A line bent through up to 300 degrees, as an arch or a smile."""
+        flat = self.paragraph(1, self.rng.choice((1, 1, 2, 3)))
         height, width = flat.ink.shape
         sense = self.rng.choice((1, 1, -1))
-        radius = max(width / self.rng.uniform(0.6, 4.8), 1.1 * EM)
+        radius = max(width / self.rng.uniform(0.6, 5.2), 1.1 * EM)
 
         def bend(points: np.ndarray) -> np.ndarray:
             angle, distance = (points[:, 0] - width / 2) / radius, radius + sense * (height / 2 - points[:, 1])
@@ -69,16 +76,21 @@ class SignWriter:
         bent = zip(outlines, flat.words, strict=True)
         return Sign(ink, [Instance((outline - corner).astype(np.float32), word.text) for outline, word in bent])
 
-    def _set(self, lines: list[list[str]]) -> Sign:
+    def _set(self, lines: list[list[str]], aligned: bool = False) -> Sign:
         rng = self.rng
         font = self.fonts.pick(rng, "".join(word for line in lines for word in line)).font
         pitch, space = EM * rng.uniform(1.05, 1.7), max(font.getlength(" "), EM / 4) * rng.uniform(0.9, 1.3)
+
+        def advance(words: Sequence[str], chance_of_a_gap: float) -> float:
+            return max(map(font.getlength, words)) + space + rng.uniform(0, 4 * EM) * (rng.random() < chance_of_a_gap)
+
+        columns = [advance(column, 0.5) for column in zip(*lines, strict=True)] if aligned else []
         places = []
         for row, line in enumerate(lines):
-            x, y = EM / 2 + rng.choice((0, 0, rng.uniform(0, 2 * EM))), 1.3 * EM + row * pitch
-            for word in line:
+            x, y = EM / 2 + rng.choice((0, 0, rng.uniform(0, 2 * EM))) * (not aligned), 1.3 * EM + row * pitch
+            for index, word in enumerate(line):
                 places.append((x, y, word))
-                x += font.getlength(word) + (space if rng.random() < 0.93 else rng.uniform(1, 5) * EM)
+                x += columns[index] if aligned else advance([word], 0.07)
         width = max(x + font.getlength(word) for x, _, word in places) + EM / 2
         canvas = Image.new("L", (int(width), int(places[-1][1] + 0.7 * EM)))
         draw, words = ImageDraw.Draw(canvas), []

@@ -38,10 +38,13 @@ def backdrop(size: int, rng: random.Random) -> np.ndarray:
 def add_sign(image: np.ndarray, taken: list[Instance], writer: SignWriter, degrees: float) -> list[Instance]:
     """Paint one random sign on the image, unless it would touch `taken`, and return its words."""
     rng, size = writer.rng, len(image)
-    kind = rng.choices(("line", "paragraph", "arc", "stacked", "character", "overlap"), (30, 28, 17, 8, 9, 8))[0]
+    kinds = {"line": 25, "paragraph": 26, "table": 8, "arc": 17, "stacked": 8, "character": 7, "overlap": 9}
+    kind = rng.choices(list(kinds), list(kinds.values()))[0]
     match kind:
         case "paragraph":
             sign, scales = writer.paragraph(rng.randint(2, 12), rng.randint(2, 8)), (0.22, 0.7)
+        case "table":
+            sign, scales = writer.table(), (0.25, 0.8)
         case "arc":
             sign, scales = writer.arc(), (0.35, 1.4)
         case "stacked":

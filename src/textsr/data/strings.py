@@ -51,6 +51,18 @@ class Strings:
             texts[index] = usual if spell(usual, self.characters) else text
         return texts
 
+    def column(self, rng: random.Random, rows: int) -> list[str]:
+        """A table's entries of one kind: names, counts, amounts or one short mark."""
+        mark = rng.choice("xXABT")
+        kinds = (
+            lambda: self.word(rng)[:10],
+            lambda: str(rng.randint(0, 9)),
+            lambda: f"{10 ** rng.uniform(-1, 3):.2f}",
+            lambda: mark,
+        )
+        entry = rng.choices(kinds, (4, 2, 3, 1))[0]
+        return [text if spell(text := entry(), self.characters) else self.word(rng) for _ in range(rows)]
+
     def _listed(self, rng: random.Random) -> str:
         """The shorter of two draws that favour common words: a dictionary's words are longer than a street's."""
         places = (len(self._words) * rng.random() ** rng.choice((1, 1, 2, 3)) for _ in range(2))

@@ -121,7 +121,7 @@ class WordSource:
 
     def _typeset(self) -> Sample:
         rng = self.rng
-        words = rng.choices((1, 2, 3, 4), (91, 4.5, 2.5, 2))[0]
+        words = rng.choices((1, 2, 3, 4, 5), (87, 5, 3.5, 2.5, 2))[0]
         text = self.strings.line(rng, words)
         face = self.fonts.pick(rng, text)
         text = face.shown(text) if spell(face.shown(text), self.alphabet) else text

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from textsr.geometry.outline import measure
+from textsr.geometry.outline import measure, measure_all
 
 _WIDEST_SPACE = 1.3
 """In text heights, as are the distances below."""
@@ -27,11 +27,11 @@ def reading_order(outlines: Sequence[np.ndarray]) -> list[list[int]]:
     """Indices of the outlines, line by line. The page may lie at any angle."""
     if not outlines:
         return []
-    chains = _chains(outlines)
-    cos, sin = _direction([[outlines[index] for index in chain] for chain in chains])
+    linked = chains(np.stack(outlines))
+    cos, sin = _direction([[outlines[index] for index in chain] for chain in linked])
     frame = np.array([(cos, -sin), (sin, cos)])
-    points = [np.concatenate([outlines[index] for index in chain]) @ frame for chain in chains]
-    runs = [_Run(chain, *own.min(0), *own.max(0)) for chain, own in zip(chains, points, strict=True)]
+    points = [np.concatenate([outlines[index] for index in chain]) @ frame for chain in linked]
+    runs = [_Run(chain, *own.min(0), *own.max(0)) for chain, own in zip(linked, points, strict=True)]
     return [row for block in _blocks(runs) for row in _rows(block)]
 
 
@@ -52,12 +52,12 @@ def _spine(outlines: np.ndarray) -> np.ndarray:
     return (outlines[..., :half, :] + outlines[..., : half - 1 : -1, :]) / 2
 
 
-def _chains(outlines: Sequence[np.ndarray]) -> list[list[int]]:
+def chains(outlines: np.ndarray) -> list[list[int]]:
     """Join each word's tail to the nearest head that continues it, along a straight line or a curve."""
-    spine = _spine(np.stack(outlines))
+    spine = _spine(outlines)
     heads, tails = spine[:, 0], spine[:, -1]
     entering, leaving = (_unit(spine[:, b] - spine[:, a]) for a, b in ((0, 2), (-3, -1)))
-    heights = np.array([measure(outline)[1] for outline in outlines])
+    heights = measure_all(outlines)[1]
     before, after = shapely.STRtree(shapely.points(heads)).query(shapely.points(tails), "dwithin", 3 * heights)
     gap, way = heads[after] - tails[before], _unit(leaving[before] + entering[after])
     tall, low = np.maximum(heights[before], heights[after]), np.minimum(heights[before], heights[after])
@@ -73,15 +73,15 @@ def _chains(outlines: Sequence[np.ndarray]) -> list[list[int]]:
             following[int(before[link])] = int(after[link])
             followed.add(int(after[link]))
 
-    chains, unplaced = [], set(range(len(outlines)))
+    linked, unplaced = [], set(range(len(outlines)))
     for start in sorted(unplaced, key=lambda index: (index in followed, heads[index, 0])):  # a ring has no first word
         chain, word = [], start
         while word in unplaced:
             unplaced.remove(word)
             chain.append(word)
             word = following.get(word, -1)
-        chains += [chain] if chain else []
-    return chains
+        linked += [chain] if chain else []
+    return linked
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -43,6 +43,11 @@ class Models:
         network = cast(Recognizer, self._network("recognizer", self._recognizer))
         return NetworkReader(network, prefer_english=is_shipped(self._recognizer))
 
+    def line_reader(self) -> NetworkReader | None:
+        """Only the shipped recognizer is known to read spaces, and a spotter that reads keeps to its own words."""
+        reader = None if self.spotter_may_read and self.spotter().reader else self.crop_reader()
+        return reader if isinstance(reader, NetworkReader) and is_shipped(cast(Path, self._recognizer)) else None
+
     def enhancer(self) -> CropEnhancer:
         """With the first recognizer of its alphabet: the student stored beside it, the reader's, or the shipped one.
 

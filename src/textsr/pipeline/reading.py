@@ -1,8 +1,9 @@
 """Reading crops, whichever way up they are."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
+from typing import Protocol, TypeVar
 
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
@@ -12,11 +13,12 @@ from textsr.errors import InputError
 from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
 from textsr.pipeline.running import by_width, device_of
 from textsr.pixels import to_image
-from textsr.recognition.decoding import decode
+from textsr.recognition.decoding import Piece, decode, decode_words
 from textsr.recognition.network import Recognizer
 from textsr.results import Reading
 
 EngineCallable = Callable[[list[Image.Image]], Iterable[tuple[str, float]]]
+Decoded = TypeVar("Decoded")
 
 UNSURE = 0.3
 """Below this confidence, a word is also read the other way up."""
@@ -37,9 +39,15 @@ class NetworkReader:
         self.network, self.prefer_english = network, prefer_english
 
     def flattened(self, crops: Sequence[Tensor]) -> list[Reading]:
-        def read(batch: Tensor) -> list[Reading]:
+        return self._decoded(crops, decode)
+
+    def word_by_word(self, lines: Sequence[Tensor]) -> list[list[Piece]]:
+        return self._decoded(lines, decode_words)
+
+    def _decoded(self, crops: Sequence[Tensor], decoder: Callable[[np.ndarray, str, bool], Decoded]) -> list[Decoded]:
+        def read(batch: Tensor) -> list[Decoded]:
             probabilities = self.network(batch).softmax(-1).numpy(force=True)
-            return [decode(row, self.network.alphabet, self.prefer_english) for row in probabilities]
+            return [decoder(row, self.network.alphabet, self.prefer_english) for row in probabilities]
 
         return by_width(crops, device_of(self.network), read)
 

@@ -35,15 +35,20 @@ class Candidate:
         self.reading, self.turned_reading = self.turned_reading, self.reading
 
 
-def flatten_words(photo: Image.Image, detections: Sequence[Detection], as_read: bool = False) -> list[Candidate]:
-    """All of a photo's words at the reading size, in one sampling call. `as_read` keeps a spotter's own readings."""
-    if not detections:
+def flatten_outlines(photo: Image.Image, outlines: Sequence[np.ndarray]) -> list[Tensor]:
+    """Crops at the reading size, in one sampling call."""
+    if not outlines:
         return []
-    outlines = widen(torch.from_numpy(np.stack([found.outline for found in detections])), MARGIN)
-    sizes = [(CROP_HEIGHT, crop_width(length / max(height, 1))) for length, height in map(measure, outlines.numpy())]
-    crops = flatten(*surroundings(photo, outlines), sizes)
+    wide = widen(torch.from_numpy(np.stack(outlines)), MARGIN)
+    sizes = [(CROP_HEIGHT, crop_width(length / max(height, 1))) for length, height in map(measure, wide.numpy())]
+    return [crop.clamp_(0, 1) for crop in flatten(*surroundings(photo, wide), sizes)]
+
+
+def flatten_words(photo: Image.Image, detections: Sequence[Detection], as_read: bool = False) -> list[Candidate]:
+    """`as_read` keeps a spotter's own readings."""
+    crops = flatten_outlines(photo, [found.outline for found in detections])
     return [
-        Candidate(found.outline, float(found.score), crop.clamp_(0, 1), *((as_read and found.readings) or ()))
+        Candidate(found.outline, float(found.score), crop, *((as_read and found.readings) or ()))
         for found, crop in zip(detections, crops, strict=True)
     ]
 

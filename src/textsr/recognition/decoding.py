@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,14 @@ from textsr.recognition.beam import likeliest_texts
 from textsr.results import Reading
 
 _ENGLISH_ODDS = 15.0
+
+
+class Piece(NamedTuple):
+    """One word of a line, with the places of its first and last characters as shares of the line's length."""
+
+    reading: Reading
+    start: float
+    stop: float
 
 
 @cache
@@ -35,3 +45,16 @@ def decode(probabilities: np.ndarray, alphabet: str, prefer_english: bool = Fals
     best = max(spellings, key=spellings.__getitem__)
     text = next(text for text in texts if plain(text) == best)
     return Reading(text, spellings[best] / (unlisted + sum(spellings.values())) if text else 0.0)
+
+
+def decode_words(probabilities: np.ndarray, alphabet: str, prefer_english: bool = False) -> list[Piece]:
+    """Each word between the spaces of the likeliest path, decoded by itself."""
+    best = probabilities.argmax(1)
+    spaces = np.flatnonzero(best == alphabet.index(" ") + 1).tolist()
+    pieces = []
+    for before, after in pairwise([-1, *spaces, len(best)]):
+        inked = before + 1.5 + np.flatnonzero(best[before + 1 : after])
+        if len(inked):
+            reading = decode(probabilities[before + 1 : after], alphabet, prefer_english)
+            pieces.append(Piece(reading, inked[0] / len(best), inked[-1] / len(best)))
+    return pieces

@@ -1,0 +1,103 @@
+"""Reading print line by line.
+
+On a page, the spotter knows where the lines are but not always where a word ends: it joins short words, splits a
+monospaced number at its comma and misses a lone I. Given the line, the recognizer reads the spaces too.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from textsr.geometry.crops import MARGIN
+from textsr.geometry.layout import chains
+from textsr.geometry.outline import from_box, measure_all
+from textsr.pipeline.detection import Detection
+from textsr.pipeline.reading import NetworkReader
+from textsr.pipeline.words import Candidate, flatten_outlines
+from textsr.recognition.decoding import Piece
+from textsr.results import Reading
+
+_PRINT_WORDS = 8
+"""A photo is taken for print if this many of its words stand in straight lines of three or more."""
+_LONGEST, _OVERHANG, _CROOKED = 12, 0.4, 0.3
+"""In text heights: of a stretch that is read at once; past a line's ends; off a straight line."""
+_SURE = 0.75
+"""Below this mean confidence, a stretch is read word by word after all."""
+
+
+class _Stretch(NamedTuple):
+    """Part of a straight line, in a frame where it runs rightwards."""
+
+    frame: np.ndarray
+    box: tuple[float, float, float, float]
+    members: list[int]
+    spans: np.ndarray
+
+    def outline(self, left: float, right: float) -> np.ndarray:
+        return (from_box(left, self.box[1], right, self.box[3]) @ self.frame.T).astype(np.float32)
+
+
+def read_print(
+    reader: NetworkReader, photo: Image.Image, found: Sequence[Detection]
+) -> tuple[list[Candidate], list[Detection]]:
+    """The words of printed lines, read, and the detections that are left to read one by one."""
+    outlines = np.array([word.outline for word in found])
+    lines = [chain for chain in chains(outlines) if len(chain) > 1] if len(found) >= _PRINT_WORDS else []
+    stretches = [stretch for chain in lines for stretch in _stretches(outlines[chain], chain)]
+    if sum(len(stretch.members) for stretch in stretches if len(stretch.members) > 2) < _PRINT_WORDS:
+        return [], list(found)
+    crops = flatten_outlines(photo, [stretch.outline(*stretch.box[::2]) for stretch in stretches])
+    words, left = [], np.ones(len(found), bool)
+    for stretch, crop, pieces in zip(stretches, crops, reader.word_by_word(crops), strict=True):
+        if len(pieces) >= len(stretch.members) / 2 and np.mean([p.reading.confidence for p in pieces]) > _SURE:
+            score = float(np.mean([found[member].score for member in stretch.members]))
+            for piece in pieces:
+                outline = _outline_of(piece, stretch, outlines)
+                words.append(Candidate(outline, score, crop, piece.reading, Reading("", 0.0)))
+            left[_within(stretch, outlines)] = left[stretch.members] = False
+    return words, list(compress(found, left))
+
+
+def _stretches(outlines: np.ndarray, chain: list[int]) -> Iterator[_Stretch]:
+    """A straight chain of words, cut at its widest gaps into parts that the recognizer reads well."""
+    points = outlines.reshape(-1, 2)
+    middles = (outlines + outlines[:, ::-1]).reshape(-1, 2) / 2
+    way = np.linalg.svd(middles - middles.mean(0), full_matrices=False)[2][0]
+    cos, sin = way * np.sign(way @ (middles[-1] - middles[0]))
+    frame = np.array([(cos, -sin), (sin, cos)])
+    x, y = (points @ frame).reshape(outlines.shape).transpose(2, 0, 1)
+    heights = measure_all(outlines)[1]
+    height, spans = np.median(heights), np.stack([x.min(1), x.max(1)], 1)
+    if np.abs(y.mean(1) - y.mean()).max() > _CROOKED * height or heights.max() > 1.7 * height:
+        return
+    half = outlines.shape[1] // 2
+    top, bottom = np.quantile(y[:, :half].mean(1), 0.15), np.quantile(y[:, half:].mean(1), 0.85)
+    start, left = 0, spans[0, 0] - _OVERHANG * height
+    while start < len(chain):
+        reach = (spans[start:, 1] - left) / height
+        stop, right, following = len(chain), spans[-1, 1] + _OVERHANG * height, 0.0
+        if reach[-1] > _LONGEST and len(reach) > 1:
+            gaps = (spans[start + 1 :, 0] - spans[start:-1, 1]) / height
+            stop = start + 1 + int((gaps - np.maximum(np.abs(reach[:-1] - 0.75 * _LONGEST) - 3, 0)).argmax())
+            following = spans[stop, 0]  # a word that was missed in this gap goes with the first part
+            right = max(following - 2 * MARGIN * height, spans[stop - 1, 1])
+        yield _Stretch(frame, (left, top, right, bottom), chain[start:stop], spans[start:stop])
+        start, left = stop, following
+
+
+def _outline_of(piece: Piece, stretch: _Stretch, outlines: np.ndarray) -> np.ndarray:
+    """The spotter's outline where it agrees with what was read, or else that part of the line."""
+    left, top, right, bottom = stretch.box
+    margin, overhang = MARGIN * (bottom - top), 0.25 * (bottom - top)
+    span = np.interp((piece.start, piece.stop), (0, 1), (left - margin, right + margin)) + np.array([-1, 1]) * overhang
+    errors = np.abs(stretch.spans - span).max(1)
+    return outlines[stretch.members[errors.argmin()]] if errors.min() < 2 * overhang else stretch.outline(*span)
+
+
+def _within(stretch: _Stretch, outlines: np.ndarray) -> np.ndarray:
+    """Words that lie in a stretch, though perhaps outside its chain, have been read with it."""
+    centres = outlines.mean(1) @ stretch.frame
+    return ((centres > stretch.box[:2]) & (centres < stretch.box[2:])).all(1)
