@@ -4,7 +4,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -35,9 +34,7 @@ class Stopwatch(Callback):
     def on_train_end(self, *_: object) -> None:
         ends = self.ends[WARM_UP:]
         seconds, samples = (last - first for first, last in zip(ends[0], ends[-1], strict=True))
-        waited = sum(
-            start - end for ((end, _), _), start in zip(pairwise(ends), self.starts[WARM_UP + 1 :], strict=True)
-        )
+        waited = sum(self.starts[WARM_UP + 1 :]) - sum(end for end, _ in ends[:-1])
         rows[-1] |= {"samples/s": samples / seconds, "between steps, %": 100 * waited / seconds}
 
 

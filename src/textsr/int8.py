@@ -18,6 +18,7 @@ from textsr.layers import ConvNorm, Network, Residual
 # oneDNN compiles a kernel for each layer and input shape. Its usual 1,024 places would hold only 25 batch shapes.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
 
+_SLAB = 250_000
 _WEIGHT_LEVELS = 63
 """One bit is given up, or sums of two products would overflow on processors without VNNI instructions."""
 
@@ -39,7 +40,7 @@ class Int8Layer(nn.Module):
         peaks = torch.maximum(-least, greatest)
         self.zero = 128 if (least < 0).any() else 0
         self.per_step = ((255 - self.zero) / peaks.clamp(min=0.1 * peaks.mean() + 1e-6)).view(1, -1, 1, 1)
-        self.rounding = torch.full_like(self.per_step, self.zero + 0.5)
+        self.rounding = torch.tensor(self.zero + 0.5)
         if isinstance(layer, ConvNorm):
             conv = layer.conv
             weight, bias, self.geometry = conv.weight, conv.bias, (conv.stride, conv.padding, (1, 1), conv.groups)
@@ -67,10 +68,20 @@ class Int8Layer(nn.Module):
         if x.ndim == 3:  # (batch, cells, channels) is a channels-last image of one row
             return self(x[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)[:, 0]
         if x.is_floating_point():
-            x = torch.addcmul(self.rounding, x, self.per_step).clamp_(0, 255).short().byte()  # two casts beat one
+            x = self._as_bytes(x)
         weights = self.kernel, self.scales, self.kernel_zeros, self.bias
         after: tuple = *self.output, self.activation, [], ""
         return torch.ops.onednn.qconv_pointwise(x, 1.0, self.zero, *weights, *self.geometry, *after)
+
+    def _as_bytes(self, x: Tensor) -> Tensor:
+        """In slabs that stay in the cache, with whole rows as the inner loop: a few channels would make a slow one."""
+        cells = x.permute(0, 2, 3, 1)
+        steps = self.per_step.flatten().repeat(x.shape[3] if x.shape[1] < 64 else 1)
+        rows = cells.reshape(-1, len(steps))
+        levels, slab = torch.empty_like(rows, dtype=torch.uint8), max(_SLAB * torch.get_num_threads() // len(steps), 1)
+        for floats, part in zip(rows.split(slab), levels.split(slab), strict=True):
+            part.copy_(torch.addcmul(self.rounding, floats, steps).clamp_(0, 255).short())  # two casts beat one
+        return levels.view(cells.shape).permute(0, 3, 1, 2)
 
 
 def convert(network: Network) -> None:

@@ -1,6 +1,8 @@
 """Running networks for inference."""
 
+import ctypes
 import math
+import platform
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -74,6 +76,7 @@ def in_groups(items: Iterable[Result], share: Callable[[Result], float]) -> Iter
             if (total := total + share(item)) >= 1:
                 yield group
                 group, total = [], 0.0
+                _return_free_memory()
     except InputError:
         yield group
         raise
@@ -84,3 +87,9 @@ def in_groups(items: Iterable[Result], share: Callable[[Result], float]) -> Iter
 def crop_groups(items: Iterable[Result], crop_of: Callable[[Result], Image.Image]) -> Iterator[list[Result]]:
     """Enough crops to fill batches of each width, and few enough to keep memory flat."""
     return in_groups(items, lambda item: 1 / _CROPS_AT_ONCE + math.prod(crop_of(item).size) / PIXELS_AT_ONCE)
+
+
+def _return_free_memory() -> None:
+    """glibc seldom reuses the aligned blocks that torch frees, and would keep hundreds of megabytes of them."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
