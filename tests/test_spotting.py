@@ -1,11 +1,18 @@
+import random
+
 import numpy as np
 import pytest
 import torch
 from drawn import arc_outline, page_image
 from PIL import Image, ImageDraw
 
+from textsr.data.alphabet import PRINTABLE
 from textsr.data.batches import SceneBatch, SceneLabels
+from textsr.data.fonts import Fonts
 from textsr.data.records import Instance
+from textsr.data.signs import SignWriter
+from textsr.data.staging import add_sign, backdrop
+from textsr.data.strings import Strings
 from textsr.data.views import Stages
 from textsr.geometry.outline import from_box, from_polygon
 from textsr.optim.module import Optimisation
@@ -72,6 +79,12 @@ def test_views_keep_their_outlines_on_the_words():
         seen, labelled = (change > change.quantile(0.99) / 2).numpy(), Image.new("1", (128, 128))
         ImageDraw.Draw(labelled).polygon((scene.words[0].polygon - 0.5).round().ravel().tolist(), 1)
         assert (seen & labelled).sum() > 0.85 * (seen | labelled).sum()
+
+
+def test_signs_are_placed_beside_a_label_of_one_point():
+    rng = random.Random(0)
+    writer, taken = SignWriter(Strings(PRINTABLE), Fonts(), rng), [Instance(np.ones((1, 2), np.float32), "###")]
+    assert sum(len(add_sign(backdrop(400, rng), taken, writer, 0)) for _ in range(30)) > 30
 
 
 def test_soft_schedule_hands_over():

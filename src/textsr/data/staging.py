@@ -56,7 +56,7 @@ def add_sign(image: np.ndarray, taken: list[Instance], writer: SignWriter, degre
         case _:
             sign, scales = writer.paragraph(1, rng.randint(1, 3)), (0.28, 3.0)
     scale = scales[0] * (scales[1] / scales[0]) ** rng.random()
-    occupied = shapely.convex_hull([shapely.linestrings(other.polygon) for other in taken] or None)
+    occupied = shapely.convex_hull([shapely.multipoints(other.polygon) for other in taken] or None)
     for _ in range(4):
         matrix = _placement(sign, scale, degrees, np.array([rng.uniform(0.2, 0.8) * size for _ in "xy"]), rng)
         words = sign.moved(matrix)
