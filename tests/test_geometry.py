@@ -11,13 +11,21 @@ from textsr.geometry.spline import flatten, sampling_grid, unflatten, widen
 
 
 @pytest.mark.parametrize(("degrees", "points"), [(90, 7), (200, 7), (300, 10), (40, 2)])
-def test_spline_matches_scipy_on_curved_outlines(degrees, points):
+@pytest.mark.parametrize("aspect", [1, 6])
+def test_spline_matches_scipy_on_curved_outlines(degrees, points, aspect):
     shape = arc_outline(degrees, points=points) + np.random.default_rng(0).normal(0, 2, (2 * points, 2))
     along = np.linspace(-1, 1, points)
     fixed = [(x, -1) for x in along] + [(x, 1) for x in along[::-1]]
     pixels = [((2 * j + 1) / 40 - 1, (2 * i + 1) / 8 - 1) for i in range(8) for j in range(40)]
+    fixed, pixels = (np.divide(places, (1, aspect)) for places in (fixed, pixels))
     expected = RBFInterpolator(fixed, shape, kernel="thin_plate_spline")(pixels).reshape(8, 40, 2)
-    np.testing.assert_allclose(sampling_grid(torch.from_numpy(shape), 8, 40), expected, atol=0.05)  # pixels
+    np.testing.assert_allclose(sampling_grid(torch.from_numpy(shape), 8, 40, aspect), expected, atol=0.05)  # pixels
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_the_middle_row_follows_a_bend(degrees):
+    middle = sampling_grid(torch.from_numpy(arc_outline(degrees, centre=(0, 0))), 1, 99)
+    assert (middle.norm(dim=-1) - 100).abs().max() < 0.2 * 30
 
 
 def test_gradients_reach_outline_and_image():

@@ -38,7 +38,7 @@ def backdrop(size: int, rng: random.Random) -> np.ndarray:
 def add_sign(image: np.ndarray, taken: list[Instance], writer: SignWriter, degrees: float) -> list[Instance]:
     """Paint one random sign on the image, unless it would touch `taken`, and return its words."""
     rng, size = writer.rng, len(image)
-    kinds = {"line": 25, "paragraph": 26, "table": 8, "arc": 17, "stacked": 8, "character": 7, "overlap": 9}
+    kinds = {"line": 22, "paragraph": 25, "table": 8, "arc": 14, "stacked": 10, "character": 7, "overlap": 14}
     kind = rng.choices(list(kinds), list(kinds.values()))[0]
     match kind:
         case "paragraph":

@@ -1,7 +1,7 @@
 """How polygons overlap."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
@@ -26,13 +26,15 @@ def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return areas
 
 
-def undominated(polygons: Sequence[np.ndarray], merits: Sequence[float], groups: Sequence[Hashable]) -> list[int]:
-    """Keep polygons from the best down, dropping any that mostly overlaps a kept one of another group."""
+def undominated(
+    polygons: Sequence[np.ndarray], merits: Sequence[float], compete: Callable[[int, int], bool]
+) -> list[int]:
+    """Keep polygons from the best down, dropping any that mostly overlaps a kept one with which it competes."""
     own = shapes(polygons)
     areas = shapely.area(own)
     rivals = defaultdict(set)
     for left, right, shared in zip(*overlaps(own, own), strict=True):
-        if groups[left] != groups[right] and shared > 0.5 * min(areas[left], areas[right]):
+        if compete(left, right) and shared > 0.5 * min(areas[left], areas[right]):
             rivals[left].add(right)
     kept: set[int] = set()
     for index in np.argsort(merits)[::-1].tolist():

@@ -9,6 +9,9 @@ from kornia.geometry.transform import get_tps_transform, warp_points_tps
 from torch import Tensor
 from torch.nn import functional as F
 
+WORD_ASPECT = 6.0
+"""Of the rectangle on which the spline is fitted. On the papers' square, the two sides are so far apart that the rows
+between them cut across a bend, which shears a curved word's letters and loses its first and last."""
 _LATTICE = 33, 145
 """The spline is solved at these rows and columns and interpolated between them, so one basis serves every crop size.
 On an arc of 300 degrees the error is about a thousandth of the text's height."""
@@ -20,17 +23,18 @@ def pixel_centres(count: int, device: torch.device | None = None, dtype: torch.d
 
 
 @lru_cache
-def _basis(points: int, device: torch.device, dtype: torch.dtype) -> Tensor:
+def _basis(points: int, aspect: float, device: torch.device, dtype: torch.dtype) -> Tensor:
     """(points, lattice nodes): how much each outline point weighs at each node of the rectangle.
 
     The rectangle's control points are fixed, so the spline is linear in the outline. Fitting it once to one-hot
     outlines, in double precision, leaves only matrix products for each word.
     """
     with torch.inference_mode(False):  # a cached tensor may later take part in training
-        fixed = rectangle_points(points // 2).double().expand(points // 2, -1, -1)
+        shape = torch.tensor([1, 1 / aspect], dtype=torch.float64)
+        fixed = (shape * rectangle_points(points // 2)).expand(points // 2, -1, -1)
         one_hot = torch.eye(points, dtype=torch.float64).view(points, -1, 2).transpose(0, 1)  # two to a fit: x and y
         rows, columns = (torch.linspace(-1, 1, count, dtype=torch.float64) for count in _LATTICE)
-        nodes = torch.cartesian_prod(rows, columns).flip(1).expand(points // 2, -1, -1)
+        nodes = (shape * torch.cartesian_prod(rows, columns).flip(1)).expand(points // 2, -1, -1)
         weights = warp_points_tps(nodes, fixed, *get_tps_transform(fixed, one_hot))
         return weights.transpose(1, 2).reshape(points, -1).to(device, dtype)
 
@@ -47,10 +51,12 @@ def _between_nodes(nodes: int, pixels: int, like: Tensor) -> Tensor:
     return (1 - (places - torch.arange(nodes, device=like.device)).abs_()).clamp_(min=0)
 
 
-def sampling_grid(outlines: Tensor, height: int, width: int) -> Tensor:
+def sampling_grid(outlines: Tensor, height: int, width: int, aspect: float = WORD_ASPECT) -> Tensor:
     """(..., points, 2) outlines -> (..., height, width, 2): where each output pixel lies, in the outlines' units."""
     with torch.autocast(outlines.device.type, enabled=False):  # half precision would cost whole pixels
-        lattice = (outlines.mT @ _basis(outlines.shape[-2], outlines.device, outlines.dtype)).unflatten(-1, _LATTICE)
+        lattice = (outlines.mT @ _basis(outlines.shape[-2], aspect, outlines.device, outlines.dtype)).unflatten(
+            -1, _LATTICE
+        )
         down, across = (_between_nodes(*counts, outlines) for counts in zip(_LATTICE, (height, width), strict=True))
         return (down @ (lattice @ across.T)).movedim(-3, -1)
 

@@ -26,6 +26,7 @@ _LEAST_CLOSE_ZOOM = 0.6
 _SMALL, _COMFORTABLE, _LARGE = 12, 18, 110
 """Text heights in the network's input: at which it merges words, is at ease, and splits them."""
 _LEAST_SCORE = 0.8
+_MOST_DISAGREEMENT = 2.2
 _TILE, _TILE_OVERLAP = 1280, 128
 _FLAT = 6
 """A tile whose neighbouring pixels never differ by this much has no text."""
@@ -58,7 +59,13 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
         found += _look(spotter, pixels, zoom / 5)
     if len({word.zoom for word in found}) < 2:
         return found
-    kept = undominated([word.outline for word in found], [_merit(word) for word in found], [w.zoom for w in found])
+
+    def compete(first: int, second: int) -> bool:
+        """Two looks may have seen one word. A far smaller word within a large one is another."""
+        low, tall = sorted(found[index].seen_height / found[index].zoom for index in (first, second))
+        return found[first].zoom != found[second].zoom and tall < _MOST_DISAGREEMENT * low
+
+    kept = undominated([word.outline for word in found], [_merit(word) for word in found], compete)
     return [found[index] for index in kept]
 
 

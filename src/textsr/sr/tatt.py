@@ -33,7 +33,7 @@ class Rectifier(nn.Module):
 
     def forward(self, crops: Tensor) -> Tensor:
         points = self.head(0.1 * self.features(crops)).float().unflatten(1, (-1, 2)) * 2 - 1
-        grid = sampling_grid(points, *crops.shape[2:])
+        grid = sampling_grid(points, crops.shape[2], crops.shape[3], aspect=1)
         return F.grid_sample(crops, grid, padding_mode="border", align_corners=False)
 
 
