@@ -4,7 +4,6 @@ Each layer's input range is measured once and stored with the weights. No scale 
 still change nothing beyond rounding.
 """
 
-import os
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,9 +13,6 @@ import torch
 from torch import Tensor, nn
 
 from textsr.layers import ConvNorm, Network, Residual
-
-# oneDNN compiles a kernel for each layer and input shape. Its usual 1,024 places would hold only 25 batch shapes.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
 
 _SLAB = 250_000
 _WEIGHT_LEVELS = 63

@@ -76,22 +76,31 @@ def find_listing(source: Path, patterns: Sequence[str]) -> Path | None:
     return found[0] if found else None
 
 
-def read_split(read: Callable[[Path], list[Record]], sources: Sequence[Path], split: Split) -> list[Record]:
-    """The last 6% of each source's samples are validation data."""
-    chosen = []
+def read_splits(read: Callable[[Path], list[Record]], sources: Sequence[Path]) -> tuple[list[Record], list[Record]]:
+    """Training and validation samples. The last 6% of each source's are the second."""
+    training, validation = [], []
     for source in sources:
         if not (records := read(source)):
             raise InputError(f"{source}: has no labelled samples")
         cut = max(len(records) * 94 // 100, 1)
-        chosen += {"train": records[:cut], "validation": records[cut:], "all": records}[split]
+        training += records[:cut]
+        validation += records[cut:]
+    return training, validation
+
+
+def read_split(read: Callable[[Path], list[Record]], sources: Sequence[Path], split: Split) -> list[Record]:
+    chosen = []
+    for training, validation in (read_splits(read, [source]) for source in sources):
+        chosen += {"train": training, "validation": validation, "all": training + validation}[split]
     return chosen
 
 
-def read_labelled_words(sources: Sequence[Path], split: Split) -> list[WordRecord]:
+def read_labelled(source: Path) -> list[WordRecord]:
     """Words that must have texts, as for training or scoring a recognizer."""
-    for source in sources:
-        if not is_database(source) and not find_listing(source, _WORD_LISTINGS):
-            raise InputError(
-                f"{source}: has no label file; add a labels.tsv with a file name, a tab and its text a line"
-            )
-    return read_split(read_words, sources, split)
+    if not is_database(source) and not find_listing(source, _WORD_LISTINGS):
+        raise InputError(f"{source}: has no label file; add a labels.tsv with a file name, a tab and its text a line")
+    return read_words(source)
+
+
+def read_labelled_words(sources: Sequence[Path], split: Split) -> list[WordRecord]:
+    return read_split(read_labelled, sources, split)

@@ -13,7 +13,7 @@ from textsr.data.batches import PairBatch
 from textsr.data.camera import defocus, photograph_small, recolour, shrink, stretch_of
 from textsr.data.chance import Dice, sometimes
 from textsr.data.findings import outline_findings
-from textsr.data.folders import read_pairs, read_scenes, read_split, read_words
+from textsr.data.folders import read_pairs, read_scenes, read_split, read_splits, read_words
 from textsr.data.records import PairRecord
 from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData, endlessly
@@ -71,12 +71,11 @@ class PairData(StreamedData):
         if not 0 <= pair_share <= 1:
             raise InputError(f"pair_share must be between 0 and 1, not {pair_share}")
         self.synthesis, self.augment_pairs = synthesis, augment_pairs
-        self.pairs = read_split(read_pairs, pairs, "train")
+        self.pairs, paired = read_splits(read_pairs, pairs)
         self.real_count = round(pair_share * batch_size) if self.pairs else 0
-        self.words, self.scenes = read_split(read_words, words, "train"), read_split(read_scenes, scenes, "train")
-        self.validation = read_split(read_pairs, pairs, "validation") or [
-            PairRecord(word.image, word.image, word.text) for word in read_split(read_words, words, "validation")
-        ]
+        self.words, sharp = read_splits(read_words, words)
+        self.scenes = read_split(read_scenes, scenes, "train")
+        self.validation = paired or [PairRecord(word.image, word.image, word.text) for word in sharp]
         self.test = read_split(read_pairs, test, "all")
 
     def findings(self) -> dict[str, object]:

@@ -12,7 +12,7 @@ from textsr.data.alphabet import PRINTABLE
 from textsr.data.augment import SceneAugmenter
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.findings import outline_findings
-from textsr.data.folders import read_scenes, read_split
+from textsr.data.folders import read_scenes, read_split, read_splits
 from textsr.data.fonts import Fonts
 from textsr.data.records import DONT_CARE, Instance, SceneRecord
 from textsr.data.signs import SignWriter
@@ -58,7 +58,7 @@ class SceneData(StreamedData):
         if size < 32 or size % 32:
             raise InputError(f"size must be a multiple of 32, not {size}")
         self.synthesis, self.alphabet, self.size = synthesis, alphabet, size
-        self.training, self.validation = (read_split(read_scenes, scenes, split) for split in ("train", "validation"))
+        self.training, self.validation = read_splits(read_scenes, scenes)
         self.test = read_split(read_scenes, test, "all")
 
     def findings(self) -> dict[str, object]:

@@ -12,8 +12,8 @@ from textsr.data.batches import WordBatch
 from textsr.data.camera import degrade, stretch_of
 from textsr.data.chance import some_of
 from textsr.data.findings import alphabet_findings, outline_findings
-from textsr.data.folders import Split, read_labelled_words, read_pairs, read_scenes, read_split
-from textsr.data.records import WordRecord
+from textsr.data.folders import read_labelled, read_pairs, read_scenes, read_split, read_splits
+from textsr.data.records import PairRecord, WordRecord
 from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData
 from textsr.data.word_sources import RawWords, Sample, Synthesis, WordSource
@@ -54,9 +54,11 @@ class WordData(StreamedData):
     ) -> None:
         super().__init__(batch_size, workers, reuse)
         self.synthesis, self.alphabet = synthesis, alphabet
-        self.training, self.validation = (_records(words, pairs, split) for split in ("train", "validation"))
+        self.training, self.validation = map(
+            _with_halves, read_splits(read_labelled, words), read_splits(read_pairs, pairs)
+        )
         self.scenes = read_split(read_scenes, scenes, "train")
-        self.test = read_labelled_words(test, "all")
+        self.test = read_split(read_labelled, test, "all")
 
     def findings(self) -> dict[str, object]:
         in_scenes = [word.text for scene in self.scenes for word in scene.instances if word.cared]
@@ -102,10 +104,8 @@ class WordData(StreamedData):
         return WordBatch(crops.contiguous(memory_format=torch.channels_last), texts)
 
 
-def _records(words: tuple[Path, ...], pairs: tuple[Path, ...], split: Split) -> list[WordRecord]:
-    paired = read_split(read_pairs, pairs, split)
-    halves = [WordRecord(image, pair.text) for pair in paired for image in (pair.low, pair.high)]
-    return read_labelled_words(words, split) + halves
+def _with_halves(words: list[WordRecord], pairs: list[PairRecord]) -> list[WordRecord]:
+    return words + [WordRecord(image, pair.text) for pair in pairs for image in (pair.low, pair.high)]
 
 
 def _training_width(sample: Sample, rng: random.Random) -> int:

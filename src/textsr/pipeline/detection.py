@@ -134,7 +134,7 @@ def predict(spotter: Spotter, view: np.ndarray) -> list[Tensor]:
         tile = view[rows, columns]
         if max(cv2.norm(tile[1:], tile[:-1], cv2.NORM_INF), cv2.norm(tile[:, 1:], tile[:, :-1], cv2.NORM_INF)) < _FLAT:
             return
-        planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2).float().div_(255))
+        planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2))
         own = _cells(own_rows, rows.start), _cells(own_columns, columns.start)
         for whole, part in zip(stitched, planes, strict=True):
             whole[:, _cells(own_rows), _cells(own_columns)] = part[0, :, *own]

@@ -1,6 +1,6 @@
 """Enhancing crops of any size with a network that knows 16-pixel text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -42,30 +42,33 @@ class CropEnhancer:
         """What to add to each crop's bicubic double.
 
         The network sees the crop 16 pixels high and infers finer detail. A taller crop may hold that detail already,
-        and gets only the share that it lacks: all of it if blurred, and nothing if sharp.
+        and gets only the share that it lacks: all of it if blurred, and nothing if sharp. The network saw less of such
+        a crop than a reader can, so an unsure guess adds nothing to it.
         """
         lows = [_resized(crop, CROP_HEIGHT // 2, crop_width(crop.shape[2] / crop.shape[1]) // 2) for crop in crops]
         inferred = by_width([low.clamp(0, 1) for low in lows], device_of(self.network), self._infer)
         details = []
-        for crop, low, detail in zip(crops, lows, inferred, strict=True):
+        for crop, low, (detail, trust) in zip(crops, lows, inferred, strict=True):
             if crop.shape[1] > low.shape[1]:
                 held = _resized(crop, *detail.shape[1:]) - double(low[None])[0]
-                detail = detail * _lacking_share(detail, held)
+                seen = max(2 - crop.shape[1] / low.shape[1], 0)
+                detail = detail * _lacking_share(detail, held) * max(trust, seen)
             details.append(_resized(detail, 2 * crop.shape[1], 2 * crop.shape[2]))
         return details
 
-    def _infer(self, lows: Tensor) -> Tensor:
+    def _infer(self, lows: Tensor) -> Iterable[tuple[Tensor, float]]:
+        """Each crop's detail, and how far its fine strokes were trusted."""
         prior = text_prior(self.recognizer, double(lows)) if self.recognizer else None
         details = (self.network(self.network.channels(lows), prior)[:, :3] - double(lows)).cpu()
         if not self.cautious or prior is None or self.recognizer is None:
-            return details
+            return ((detail, 1.0) for detail in details)
         readings = [decode(row, self.recognizer.alphabet, prefer_english=True) for row in prior.numpy(force=True)]
         sure = torch.tensor(
             [confidence ** (_WORD_LENGTH / max(len(text), _WORD_LENGTH)) for text, confidence in readings]
         )
         trust = ((sure - _DOUBTFUL) / (_SURE - _DOUBTFUL)).clamp(0, 1).view(-1, 1, 1, 1)
         broad = gaussian_blur2d(details.contiguous(), 9, (_BROAD_SIGMA, _BROAD_SIGMA))
-        return torch.lerp(broad, details, trust)
+        return zip(torch.lerp(broad, details, trust), trust.flatten().tolist(), strict=True)
 
 
 def _lacking_share(inferred: Tensor, held: Tensor) -> Tensor:

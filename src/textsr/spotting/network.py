@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -28,7 +29,7 @@ class Attempt(NamedTuple):
 
 
 class Spotter(Network):
-    """(batch, 3, height, width) photos in [0, 1] -> region logits and offsets, as `maps` describes them.
+    """(batch, 3, height, width) photos, as bytes or in [0, 1] -> region logits and offsets, as in `maps`.
 
     One that has a `reader` of its own also gives, third, the features that this reads.
     """
@@ -50,6 +51,8 @@ class Spotter(Network):
 
 
 def standardised(photos: Tensor) -> Tensor:
+    if photos.dtype == torch.uint8:
+        return photos.float().sub_(0.45 * 255).div_(0.225 * 255)
     return (photos - 0.45).div_(0.225)
 
 
