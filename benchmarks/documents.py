@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+import torch
 from PIL import Image, ImageDraw, ImageFont
 
 import textsr
@@ -54,7 +55,7 @@ def share_right(read: Callable[[Image.Image], str], cases: list[tuple[Image.Imag
 
 
 if __name__ == "__main__":
-    reader, engine, rows = textsr.Reader(), peer_engine(2), []
+    reader, engine, rows = textsr.Reader(), peer_engine(torch.get_num_threads()), []
     for kind in ("scan", "screenshot", "monospaced", "receipt"):
         cases = list(pages(kind, sorted(Path(sys.argv[1]).glob("*.ttf"))))
         ours = share_right(lambda image: reader.read(image).text, cases)

@@ -3,14 +3,18 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
 from drawn import SIGN_WORDS, WORDS, page_image, sign, word_image
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 import textsr
+from benchmarks import hard_cases
 from textsr import demo
 from textsr.geometry.outline import heading, signed_area
 
@@ -46,6 +50,24 @@ def test_a_page_keeps_its_lines_case_and_punctuation(reader):
     lines = ["Dear reader, welcome to the harbour.", "The total comes to $42.50 today!", "Please call before Monday:"]
     image = page_image([(20, 20 + 32 * row, line) for row, line in enumerate(lines)], (520, 140), 22)[0]
     assert reader.read(image).text.split("\n") == lines
+
+
+def test_monospaced_print_keeps_its_numbers_whole(reader):
+    lines = ["I paid $42,500 for a van", "and 7 x 19.95 for oil", "so it is time I sold it"]
+    image = Image.new("RGB", (420, 140), "white")
+    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSansMono.ttf"), 24)
+    ImageDraw.Draw(image).multiline_text((20, 20), "\n".join(lines), "black", font, spacing=12)
+    page = reader.read(image)
+    assert page.text.split("\n") == lines
+    assert abs(page.words[2].polygon[0, 0] - 20 - font.getlength("I paid ")) < 6
+
+
+@pytest.mark.parametrize("kind", hard_cases.KINDS)
+def test_hard_cases_are_mostly_read(reader, kind):
+    fonts = sorted(Path(matplotlib.get_data_path(), "fonts/ttf").glob("DejaVuSans.ttf"))
+    cases = list(islice(hard_cases.drawn_cases(kind, fonts), 5))
+    read = [sorted(reader.read(image).text.lower().split()) for image, _ in cases]
+    assert sum(found == sorted(map(str.lower, truth)) for found, (_, truth) in zip(read, cases, strict=True)) >= 3
 
 
 def test_pictures_without_text_have_no_words(reader):

@@ -52,7 +52,7 @@ def _spine(outlines: np.ndarray) -> np.ndarray:
     return (outlines[..., :half, :] + outlines[..., : half - 1 : -1, :]) / 2
 
 
-def chains(outlines: np.ndarray) -> list[list[int]]:
+def chains(outlines: np.ndarray, widest_space: float = _WIDEST_SPACE) -> list[list[int]]:
     """Join each word's tail to the nearest head that continues it, along a straight line or a curve."""
     spine = _spine(outlines)
     heads, tails = spine[:, 0], spine[:, -1]
@@ -64,7 +64,7 @@ def chains(outlines: np.ndarray) -> list[list[int]]:
     ahead, aside = (gap * way).sum(1) / tall, abs(gap[:, 0] * way[:, 1] - gap[:, 1] * way[:, 0]) / tall
     in_line = (aside < 0.5) & ((leaving[before] * entering[after]).sum(1) > 0.5) & (tall < 2.5 * low)
     moves_on = ((spine[after].mean(1) - spine[before].mean(1)) * way).sum(1) > 0
-    links = np.flatnonzero(in_line & moves_on & (ahead > -0.7) & (ahead < _WIDEST_SPACE))
+    links = np.flatnonzero(in_line & moves_on & (ahead > -0.7) & (ahead < widest_space))
 
     following: dict[int, int] = {}
     followed: set[int] = set()

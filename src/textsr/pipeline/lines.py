@@ -13,7 +13,7 @@ from PIL import Image
 
 from textsr.geometry.crops import MARGIN
 from textsr.geometry.layout import chains
-from textsr.geometry.outline import from_box, measure_all
+from textsr.geometry.outline import from_box, heading, measure_all
 from textsr.pipeline.detection import Detection
 from textsr.pipeline.reading import NetworkReader
 from textsr.pipeline.words import Candidate, flatten_outlines
@@ -22,8 +22,8 @@ from textsr.results import Reading
 
 _PRINT_WORDS = 8
 """A photo is taken for print if this many of its words stand in straight lines of three or more."""
-_LONGEST, _OVERHANG, _CROOKED = 12, 0.4, 0.3
-"""In text heights: of a stretch that is read at once; past a line's ends; off a straight line."""
+_LONGEST, _WIDEST_SPACE, _OVERHANG, _CROOKED = 12, 1.9, 0.4, 0.3
+"""In text heights: of a stretch that is read at once; within a line; past its ends; off a straight line."""
 _SURE = 0.75
 """Below this mean confidence, a stretch is read word by word after all."""
 
@@ -44,8 +44,10 @@ def read_print(
     reader: NetworkReader, photo: Image.Image, found: Sequence[Detection]
 ) -> tuple[list[Candidate], list[Detection]]:
     """The words of printed lines, read, and the detections that are left to read one by one."""
-    outlines = np.array([word.outline for word in found])
-    lines = [chain for chain in chains(outlines) if len(chain) > 1] if len(found) >= _PRINT_WORDS else []
+    if len(found) < _PRINT_WORDS:
+        return [], list(found)
+    outlines = _aligned(np.array([word.outline for word in found]))
+    lines = [chain for chain in chains(outlines, _WIDEST_SPACE) if len(chain) > 1]
     stretches = [stretch for chain in lines for stretch in _stretches(outlines[chain], chain)]
     if sum(len(stretch.members) for stretch in stretches if len(stretch.members) > 2) < _PRINT_WORDS:
         return [], list(found)
@@ -61,13 +63,31 @@ def read_print(
     return words, list(compress(found, left))
 
 
+def _aligned(outlines: np.ndarray) -> np.ndarray:
+    """The spotter cannot tell which way a character or two run, so they are made to run as the page does."""
+    lengths, heights = measure_all(outlines)
+    headings = np.array([heading(outline) for outline in outlines])
+    flow = lengths @ headings
+    frame, aligned = _frame(flow / (np.hypot(*flow) + 1e-9)), outlines.copy()
+    for index in np.flatnonzero((headings @ frame[:, 0] < 0.7) & (lengths < 2 * heights)):
+        points = outlines[index] @ frame
+        (left, top), (right, bottom) = points.min(0), points.max(0)
+        aligned[index] = from_box(left, top, right, bottom) @ frame.T
+    return aligned
+
+
+def _frame(way: np.ndarray) -> np.ndarray:
+    """The turn that makes a unit vector point rightwards."""
+    cos, sin = way
+    return np.array([(cos, -sin), (sin, cos)])
+
+
 def _stretches(outlines: np.ndarray, chain: list[int]) -> Iterator[_Stretch]:
     """A straight chain of words, cut at its widest gaps into parts that the recognizer reads well."""
     points = outlines.reshape(-1, 2)
     middles = (outlines + outlines[:, ::-1]).reshape(-1, 2) / 2
     way = np.linalg.svd(middles - middles.mean(0), full_matrices=False)[2][0]
-    cos, sin = way * np.sign(way @ (middles[-1] - middles[0]))
-    frame = np.array([(cos, -sin), (sin, cos)])
+    frame = _frame(way * np.sign(way @ (middles[-1] - middles[0])))
     x, y = (points @ frame).reshape(outlines.shape).transpose(2, 0, 1)
     heights = measure_all(outlines)[1]
     height, spans = np.median(heights), np.stack([x.min(1), x.max(1)], 1)

@@ -44,8 +44,8 @@ class Models:
         return NetworkReader(network, prefer_english=is_shipped(self._recognizer))
 
     def line_reader(self) -> NetworkReader | None:
-        """Only the shipped recognizer is known to read spaces, and a spotter that reads keeps to its own words."""
-        reader = None if self.spotter_may_read and self.spotter().reader else self.crop_reader()
+        """Only the shipped recognizer is known to read spaces, and a `paper` spotter keeps to its own outlines."""
+        reader = None if self.spotter().reader else self.crop_reader()
         return reader if isinstance(reader, NetworkReader) and is_shipped(cast(Path, self._recognizer)) else None
 
     def enhancer(self) -> CropEnhancer:

@@ -13,6 +13,8 @@ from textsr.recognition.beam import likeliest_texts
 from textsr.results import Reading
 
 _ENGLISH_ODDS = 15.0
+_LIKELY_SPACE = 0.05
+"""Spaces are far commoner in a line of print than among the crops that a recognizer learns from."""
 
 
 class Piece(NamedTuple):
@@ -49,8 +51,9 @@ def decode(probabilities: np.ndarray, alphabet: str, prefer_english: bool = Fals
 
 def decode_words(probabilities: np.ndarray, alphabet: str, prefer_english: bool = False) -> list[Piece]:
     """Each word between the spaces of the likeliest path, decoded by itself."""
-    best = probabilities.argmax(1)
-    spaces = np.flatnonzero(best == alphabet.index(" ") + 1).tolist()
+    best, space = probabilities.argmax(1), alphabet.index(" ") + 1
+    best[(best == 0) & (probabilities[:, space] > _LIKELY_SPACE)] = space
+    spaces = np.flatnonzero(best == space).tolist()
     pieces = []
     for before, after in pairwise([-1, *spaces, len(best)]):
         inked = before + 1.5 + np.flatnonzero(best[before + 1 : after])
