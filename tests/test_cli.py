@@ -36,7 +36,11 @@ def test_results_stream_out_and_ctrl_c_ends_quietly(tmp_path):
     for number in range(300):
         sign().save(tmp_path / f"{number}.png", compress_level=1)
     arguments, pipe = [sys.executable, "-m", "textsr", "read", tmp_path, "--json"], subprocess.PIPE
-    with subprocess.Popen(arguments, stdout=pipe, stderr=pipe, env=os.environ | {"OMP_NUM_THREADS": "2"}) as run:
+    settings = {"stdout": pipe, "stderr": pipe, "env": os.environ | {"OMP_NUM_THREADS": "2"}}
+    # A test run in a shell's background ignores the signal, and its children would too.
+    with subprocess.Popen(
+        arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **settings
+    ) as run:
         lines = [run.stdout.readline()]
         run.send_signal(signal.SIGINT)
         lines += run.stdout

@@ -115,15 +115,24 @@ def test_reading_errors_reach_the_offsets_only_end_to_end(scene, end_to_end):
     assert not offsets.grad[0][:, targets.regions[0] == maps.BACKGROUND].any()
 
 
-def test_reading_errors_pull_a_displaced_outline_back(scene):
+@pytest.mark.parametrize("displacement", [11.0, -11.0])
+def test_reading_errors_pull_a_displaced_outline_back(displacement):
+    """Over several words, since one word's loss has dips of its own."""
+    drawn = {text: page_image([(40, 40, text)], (224, 128), 36) for text in ("Harbour", "STREET", "market", "40719")}
+    scene = SceneBatch(
+        torch.stack([to_tensor(image) for image, _ in drawn.values()]) / 255,
+        [SceneLabels([Instance(from_polygon(boxes[0]), text)], []) for text, (_, boxes) in drawn.items()],
+    )
     module, targets = spotter_module(True), batch_targets(scene)
     downwards = torch.tensor([0, 1, 0, 1, 0, -1, 0, 1]).view(1, 8, 1, 1) / maps.OFFSET_UNIT
-    shift = torch.tensor(11.0, requires_grad=True)
-    optimiser = torch.optim.Adam([shift], 0.6)
+    shift = torch.tensor(displacement, requires_grad=True)
+    optimiser, losses = torch.optim.Adam([shift], 0.6), []
     for _ in range(20):
         optimiser.zero_grad()
-        module.reading_loss(
-            scene, targets, Attempt(None, targets.offsets + shift * downwards, scene.photos)
-        ).log().backward()
+        attempt = Attempt(None, targets.offsets + shift * downwards, scene.photos)
+        losses.append(module.reading_loss(scene, targets, attempt))
+        losses[-1].log().backward()
         optimiser.step()
-    assert abs(shift.item()) < 5.5
+    # The pull ends where the words read well, since the recognizer forgives a small displacement.
+    assert abs(shift.item()) < 0.65 * abs(displacement)
+    assert losses[-1] < 0.2 * losses[0]
