@@ -45,7 +45,11 @@ class ConvNorm(nn.Module):
         self.linear = linear
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.norm(self.conv(x))
+        if self.conv.groups > 1 and x.is_cpu and x.dtype == torch.bfloat16:  # oneDNN has no quick gradient for it
+            with torch.autocast("cpu", enabled=False):
+                x = self.norm(self.conv(x.float())).bfloat16()
+        else:
+            x = self.norm(self.conv(x))
         return x if self.linear else x.relu_()
 
 
@@ -82,7 +86,11 @@ class NearAttention(nn.Module):
         """(batch, n, width) cells attend to (batch, m, width) memory that lies (n, m) columns away."""
         projected = self.query(cells), *self.key_value(memory).chunk(2, -1)
         query, key, value = (x.unflatten(-1, (self.slopes.shape[1], -1)).transpose(1, 2) for x in projected)
-        mixed = F.scaled_dot_product_attention(query, key, value, (-self.slopes * distance).to(query.dtype))
+        bias = (-self.slopes * distance).to(query.dtype)
+        if query.is_cpu and query.dtype == torch.bfloat16:  # here the fused operation's gradient takes five times as long
+            mixed = (query * query.shape[3] ** -0.5 @ key.mT).add_(bias).softmax(-1) @ value
+        else:
+            mixed = F.scaled_dot_product_attention(query, key, value, bias)
         return self.out(mixed.transpose(1, 2).flatten(2))
 
 

@@ -80,10 +80,13 @@ def photograph_small(images: Tensor, radius: Tensor, stretch: Tensor | float = 1
 
 def develop_badly(images: Tensor) -> Tensor:
     """For some: too much light or too little, and the halos of a camera's sharpening."""
+
+    def sharpen(chosen: Tensor) -> Tensor:
+        return torch.lerp(chosen, F.avg_pool2d(chosen, 5, 1, 2, count_include_pad=False), Dice(chosen).between(-2, 0))
+
     dice = Dice(images)
-    halos = images - F.avg_pool2d(images, 5, 1, 2, count_include_pad=False)
     gain = 1 + dice.between(0, 0.8) * dice.flag(0.08) - dice.between(0.4, 0.85) * dice.flag(0.1)
-    return ((images + halos * dice.between(0, 2) * dice.flag(0.15)) * gain).clamp(0, 1)
+    return (sometimes(sharpen, 0.15, images) * gain).clamp_(0, 1)
 
 
 def degrade(images: Tensor, worst_radius: Tensor, stretch: Tensor) -> Tensor:

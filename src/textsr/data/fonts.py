@@ -62,6 +62,21 @@ class Face:
         # A dash or a full stop keeps its place on the line.
         return canvas.crop((left, min(top, 2 * EM - EM // 3), right, max(bottom, 2 * EM)))
 
+    def set_small(self, text: str, size: int, rng: random.Random) -> Image.Image:
+        """Ink for a line as a screen or a scan has it, with margins and the edges of the lines above and below.
+
+        A screen fits each letter to its pixels, which makes the gaps between letters almost as uneven as spaces.
+        """
+        fineness = rng.choice((1, 1, 3))
+        font, em = self.font.font_variant(size=size * fineness), size * fineness
+        left, top, right, bottom = font.getbbox(text, anchor="ls")
+        top, bottom = min(top, -0.6 * em) - em * rng.uniform(0.05, 0.35), bottom + em * rng.uniform(0.03, 0.3)
+        left, right = left - em * rng.uniform(0.1, 0.7), right + em * rng.uniform(0.1, 0.7)
+        canvas, pitch = Image.new("L", (round(right - left), round(bottom - top))), em * rng.uniform(1.15, 1.7)
+        for row, line in enumerate((text[::-1], text, text[::-1]), -1):
+            ImageDraw.Draw(canvas).text((round(-left), round(row * pitch - top)), line, 255, font, anchor="ls")
+        return canvas.reduce(fineness)
+
     def set_jumbled(self, text: str, rng: random.Random) -> Image.Image:
         """Ink for a word as logos and hand-made signs have it: letters of uneven size, tilt and height."""
         unrest, initial = rng.random() ** 2, rng.choice((1, rng.uniform(1.1, 1.8)))

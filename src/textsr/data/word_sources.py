@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 from torch import Tensor
 
 from textsr.data.alphabet import spell
@@ -26,6 +26,8 @@ from textsr.geometry.outline import from_annotation, measure
 from textsr.pixels import to_image
 
 _INK_HEIGHT = 48
+_PRINT_SHARE = 0.14
+"""Of made-up samples: lines of small print."""
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Synthesis:
 
 class Sample(NamedTuple):
     image: Image.Image
-    """RGB for a photographed word; grey ink for a typeset one."""
+    """Grey ink for a typeset word that is still to be painted; RGB for a photographed word or a line of print."""
     text: str
 
     @property
@@ -120,11 +122,14 @@ class WordSource:
         return DONT_CARE not in text and (not self.labelled or bool(spell(text, self.alphabet)))
 
     def _typeset(self) -> Sample:
-        rng = self.rng
-        words = rng.choices((1, 2, 3, 4, 5), (87, 5, 3.5, 2.5, 2))[0]
+        rng, printed = self.rng, self.labelled and self.rng.random() < _PRINT_SHARE
+        words = rng.choices((1, 2, 3, 4, 5), (8, 20, 30, 27, 15) if printed else (93, 3.5, 2, 1, 0.5))[0]
         text = self.strings.line(rng, words)
         face = self.fonts.pick(rng, text)
         text = face.shown(text) if spell(face.shown(text), self.alphabet) else text
+        if printed:
+            ink = face.set_small(text, round(11 * 2.2 ** rng.random()), rng)
+            return Sample(ImageOps.invert(ink).convert("RGB"), text)
         if words == 1 and 2 < len(text) < 10 and text.isalnum() and rng.random() < (0.07 if text.isupper() else 0.01):
             return Sample(face.set_stacked(text, rng.randint(3, EM // 3)), text)
         if text.isalnum() and rng.random() < 0.08:

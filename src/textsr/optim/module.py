@@ -71,7 +71,8 @@ class NetworkModule(LightningModule):
         trained = [(name, parameter) for name, parameter in self.named_parameters() if parameter.requires_grad]
         if self.optimisation.method == "adam":
             return torch.optim.Adam(trained, self.optimisation.lr, betas=(0.5, 0.999))
-        return Muon(trained, self.optimisation.lr, self.optimisation.weight_decay)
+        dtype = torch.bfloat16 if self.trainer.precision == "bf16-mixed" else torch.float32
+        return Muon(trained, self.optimisation.lr, self.optimisation.weight_decay, dtype)
 
     def _measure_progress(self) -> float:
         """How much of the run is done, by `max_steps` or `max_time`, whichever is nearer."""

@@ -11,12 +11,11 @@ _MOMENTUM = 0.95
 _SMALLEST_MATRIX = 32
 
 
-def orthogonalise(matrices: Tensor) -> Tensor:
+def orthogonalise(matrices: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
     """Push every singular value of (count, rows, columns) matrices towards 1, by five Newton-Schulz steps."""
     tall = matrices.shape[1] > matrices.shape[2]
     x = matrices.mT if tall else matrices
-    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
-    x = x.bfloat16() if x.is_cuda else x
+    x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)).to(dtype)
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
@@ -26,10 +25,18 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 class Muon(torch.optim.AdamW):
     """Steps are scaled to the size of AdamW's, so one learning rate serves both kinds of parameter.
 
-    `torch.optim.Muon` does not suit: it takes no convolution kernels, and works in bfloat16, which many CPUs emulate.
+    `torch.optim.Muon` does not suit: it takes no convolution kernels, and always works in bfloat16, which many CPUs
+    emulate. This one works in `dtype`.
     """
 
-    def __init__(self, parameters: Iterable[tuple[str, nn.Parameter]], lr: float, weight_decay: float) -> None:
+    def __init__(
+        self,
+        parameters: Iterable[tuple[str, nn.Parameter]],
+        lr: float,
+        weight_decay: float,
+        dtype: torch.dtype = torch.float32,
+    ) -> None:
+        self.dtype = dtype
         matrices: list[nn.Parameter] = []
         others: list[nn.Parameter] = []
         for name, parameter in parameters:
@@ -59,6 +66,7 @@ class Muon(torch.optim.AdamW):
                 state.update(step=torch.tensor(0.0), momentum=torch.zeros_like(matrix))
             directions.append(matrix.grad.lerp_(state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM))
             matrix.grad = None  # AdamW passes over parameters without a gradient
-        for matrix, update in zip(matrices, orthogonalise(torch.stack(directions).flatten(2)), strict=True):
+        updates = orthogonalise(torch.stack(directions).flatten(2), self.dtype)
+        for matrix, update in zip(matrices, updates, strict=True):
             matrix.mul_(1 - lr * weight_decay)
             matrix.add_(update.reshape(matrix.shape), alpha=-lr * 0.2 * max(update.shape) ** 0.5)
