@@ -5,9 +5,11 @@ from collections import defaultdict
 import numpy as np
 import pytest
 import torch
+from drawn import word_image
 
 from textsr.layers import Mixer, fold_batch_norm
 from textsr.optim.muon import orthogonalise
+from textsr.pixels import to_tensor
 from textsr.recognition.beam import likeliest_texts
 from textsr.recognition.ctc import best_path, ctc_loss
 from textsr.recognition.decoding import decode, decode_words
@@ -26,6 +28,20 @@ def test_beam_search_and_loss_agree_with_summing_every_path(seed):
     assert ctc_loss(torch.tensor(probabilities).log()[None], ["abb"], "ab") == pytest.approx(
         -np.log(exact["abb"]), rel=1e-4
     )
+
+
+def test_sure_steps_scale_every_text_alike():
+    blank, unsure = [0.98, 0.01, 0.01], [0, 0.6, 0.4]
+    found = likeliest_texts(np.array([blank, blank, unsure, blank, blank, [0, 1, 0], [0, 1, 0]]), "ab")
+    assert found == pytest.approx({"aa": 0.6 * 0.98**4, "ba": 0.4 * 0.98**4})
+
+
+@pytest.mark.parametrize("role", ["recognizer", "spotter"])
+def test_bfloat16_agrees_with_floats(role):
+    network, images = load(role, "fast").eval(), to_tensor(word_image("Harbour").resize((128, 32)))[None] / 255
+    exact = network(images)[0]
+    with torch.autocast("cpu", torch.bfloat16):
+        assert (network(images)[0] - exact).norm() < 0.05 * exact.norm()
 
 
 def test_best_path_merges_repeats_but_not_across_a_blank():

@@ -9,7 +9,7 @@ from textsr.sr.interpreter import RecurrentPositions
 from textsr.sr.loss import Loss
 from textsr.sr.module import EnhancerModule
 from textsr.sr.network import FastEnhancer
-from textsr.sr.tatt import Rectifier, Tatt
+from textsr.sr.tatt import Rectifier, RowScan, Tatt, _before_shuffle
 from textsr.weights import start
 
 
@@ -45,6 +45,18 @@ def test_tatt_infers_at_any_width_whatever_the_batch(width):
     together = network(crops, prior)
     assert together.shape == (3, 4, 32, 2 * width)
     torch.testing.assert_close(together[2:], network(crops[2:], prior[2:]), atol=1e-5, rtol=0)
+
+
+def test_tatts_head_before_the_shuffle_equals_it_after():
+    network, features = Tatt(), torch.randn(2, 256, 5, 7)
+    shuffle = torch.nn.PixelShuffle(2)
+    torch.testing.assert_close(shuffle(_before_shuffle(network.head, features)), network.head(shuffle(features)))
+
+
+def test_a_row_scan_keeps_to_its_row():
+    features = torch.randn(2, 64, 3, 5, requires_grad=True)
+    RowScan(64)(features)[1, :, 2, 0].sum().backward()
+    assert features.grad.any(1).nonzero().tolist() == [[1, 2, column] for column in range(5)]
 
 
 def test_the_rectifier_starts_as_the_identity():

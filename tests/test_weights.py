@@ -1,5 +1,6 @@
 import json
 import shutil
+import zlib
 
 import numpy as np
 import onnxruntime
@@ -11,6 +12,15 @@ import textsr
 from textsr.weights import start
 from textsr.weights.store import ARCHITECTURES, load, locate, store
 
+RELEASED_LAYOUTS = {
+    ("spotter", "fast"): 1297701140,
+    ("spotter", "paper"): 1468186536,
+    ("recognizer", "fast"): 4141972949,
+    ("recognizer", "paper"): 3328192440,
+    ("enhancer", "fast"): 582470239,
+    ("enhancer", "paper"): 796402382,
+}
+
 
 def test_shipped_weights_fit_their_budget():
     assert sum(file.stat().st_size for file in locate("spotter", "fast").parent.iterdir()) < 25e6
@@ -20,6 +30,21 @@ def test_shipped_weights_fit_their_budget():
 def test_every_architecture_is_stored_whole(tmp_path, timm, role, name):
     store(network := ARCHITECTURES[role][name](), tmp_path)
     torch.testing.assert_close(load(role, tmp_path).state_dict(), network.state_dict(), atol=1e-4, rtol=1e-3)
+
+
+def test_values_beyond_half_precision_survive(tmp_path):
+    network = load("spotter", "fast")
+    network.lateral[0].norm.running_var[0] = 1e6
+    store(network, tmp_path)
+    assert load("spotter", tmp_path).lateral[0].norm.running_var[0] == 1e6
+
+
+@pytest.mark.parametrize(("role", "name"), RELEASED_LAYOUTS)
+def test_released_layouts_are_unchanged(timm, role, name):
+    """Stored weights need the same names and shapes; checkpoints also need their order, and the same settings."""
+    network = ARCHITECTURES[role][name]()
+    layout = [(key, tuple(value.shape)) for key, value in network.state_dict().items()], network.settings
+    assert zlib.crc32(repr(layout).encode()) == RELEASED_LAYOUTS[role, name]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from torch import Tensor, nn
 
 from textsr.layers import ConvNorm, Network, Residual
 
+Layer = ConvNorm | nn.Conv2d | nn.Linear
+
 _SLAB = 250_000
 _WEIGHT_LEVELS = 63
 """One bit is given up, or sums of two products would overflow on processors without VNNI instructions."""
@@ -25,29 +27,30 @@ def is_supported() -> bool:
 
 
 class Int8Layer(nn.Module):
-    """A folded ConvNorm, or a Linear. It takes floats, or bytes from the layer before it.
+    """A folded ConvNorm, a Conv2d or a Linear. It takes floats, or bytes from the layer before it.
 
     Each input channel has its own step, which is multiplied into the weights: channels differ tenfold in range.
     """
 
-    def __init__(self, layer: ConvNorm | nn.Linear, input_range: Tensor) -> None:
+    def __init__(self, layer: Layer, input_range: Tensor) -> None:
         super().__init__()
         least, mean, greatest = input_range.float()
         peaks = torch.maximum(-least, greatest)
         self.zero = 128 if (least < 0).any() else 0
-        self.per_step = ((255 - self.zero) / peaks.clamp(min=0.1 * peaks.mean() + 1e-6)).view(1, -1, 1, 1)
+        self.per_step = (255 - self.zero) / peaks.clamp(min=0.1 * peaks.mean() + 1e-6)
         self.rounding = torch.tensor(self.zero + 0.5)
-        if isinstance(layer, ConvNorm):
-            conv = layer.conv
-            weight, bias, self.geometry = conv.weight, conv.bias, (conv.stride, conv.padding, (1, 1), conv.groups)
-        else:
+        self.geometry: tuple
+        if isinstance(layer, nn.Linear):
             weight, bias, self.geometry = layer.weight[..., None, None], layer.bias, ((1, 1), (0, 0), (1, 1), 1)
+        else:
+            conv = layer.conv if isinstance(layer, ConvNorm) else layer
+            weight, bias, self.geometry = conv.weight, conv.bias, (conv.stride, conv.padding, (1, 1), conv.groups)
         assert bias is not None, "batch norm must be folded first"
         weight = weight.detach() / self.per_step.view(self.geometry[3], -1, 1, 1)  # dense, or one group a channel
         self.scales = (weight.abs().amax((1, 2, 3)) / _WEIGHT_LEVELS).clamp(min=1e-12)
         levels = (weight / self.scales.view(-1, 1, 1, 1)).round().to(torch.int8).contiguous()
         # Inputs are not centred, so rounded weights would shift every output. The bias takes that shift back.
-        mean_steps = (mean * self.per_step.flatten()).view(self.geometry[3], -1, 1, 1)
+        mean_steps = (mean * self.per_step).view(self.geometry[3], -1, 1, 1)
         self.bias = bias.detach() + ((weight - levels * self.scales.view(-1, 1, 1, 1)) * mean_steps).sum((1, 2, 3))
         usual_input = [8, len(peaks), 32, 32]
         self.kernel = torch.ops.onednn.qconv_prepack(levels, self.scales, 1.0, self.zero, *self.geometry, usual_input)
@@ -57,7 +60,7 @@ class Int8Layer(nn.Module):
 
     def feed(self, following: "Int8Layer") -> None:
         """Hand bytes straight to the layer that alone takes this one's output."""
-        self.scales, self.bias = (values * following.per_step.flatten() for values in (self.scales, self.bias))
+        self.scales, self.bias = (values * following.per_step for values in (self.scales, self.bias))
         self.output = 1.0, following.zero, torch.uint8
 
     def forward(self, x: Tensor) -> Tensor:
@@ -72,12 +75,12 @@ class Int8Layer(nn.Module):
     def _as_bytes(self, x: Tensor) -> Tensor:
         """In slabs that stay in the cache, with whole rows as the inner loop: a few channels would make a slow one."""
         cells = x.permute(0, 2, 3, 1)
-        steps = self.per_step.flatten().repeat(x.shape[3] if x.shape[1] < 64 else 1)
-        rows = cells.reshape(-1, len(steps))
-        levels, slab = torch.empty_like(rows, dtype=torch.uint8), max(_SLAB * torch.get_num_threads() // len(steps), 1)
-        for floats, part in zip(rows.split(slab), levels.split(slab), strict=True):
-            part.copy_(torch.addcmul(self.rounding, floats, steps).clamp_(0, 255).short())  # two casts beat one
-        return levels.view(cells.shape).permute(0, 3, 1, 2)
+        steps = self.per_step.repeat(x.shape[3]) if x.shape[1] < 64 else self.per_step
+        rows = cells.reshape(-1, steps.shape[0])
+        slabs = rows.tensor_split(1 + rows.numel() // (_SLAB * torch.get_num_threads()))
+        # Two casts are quicker than one.
+        levels = [torch.addcmul(self.rounding, slab, steps).clamp_(0, 255).short().byte() for slab in slabs]
+        return (torch.cat(levels) if len(levels) > 1 else levels[0]).view(cells.shape).permute(0, 3, 1, 2)
 
 
 def convert(network: Network) -> None:
@@ -115,7 +118,9 @@ def measure_ranges(network: Network, batches: Iterable[tuple[Tensor, ...]]) -> d
     }
 
 
-def _layers(network: nn.Module) -> Iterator[tuple[str, ConvNorm | nn.Linear]]:
+def _layers(network: nn.Module) -> Iterator[tuple[str, Layer]]:
+    """All but the last, and the lone depthwise convolutions, which are quicker than their input could be rounded."""
     for name, layer in network.named_modules():
-        if isinstance(layer, ConvNorm | nn.Linear) and name != "head":
+        lone_and_dense = isinstance(layer, nn.Conv2d) and layer.groups == 1 and not name.endswith(".conv")
+        if isinstance(layer, Layer) and (lone_and_dense or not isinstance(layer, nn.Conv2d)) and name != "head":
             yield name, layer

@@ -87,7 +87,9 @@ class NearAttention(nn.Module):
         projected = self.query(cells), *self.key_value(memory).chunk(2, -1)
         query, key, value = (x.unflatten(-1, (self.slopes.shape[1], -1)).transpose(1, 2) for x in projected)
         bias = (-self.slopes * distance).to(query.dtype)
-        if query.is_cpu and query.dtype == torch.bfloat16:  # here the fused operation's gradient takes five times as long
+        if (
+            query.is_cpu and query.dtype == torch.bfloat16
+        ):  # here the fused operation's gradient takes five times as long
             mixed = (query * query.shape[3] ** -0.5 @ key.mT).add_(bias).softmax(-1) @ value
         else:
             mixed = F.scaled_dot_product_attention(query, key, value, bias)
@@ -130,15 +132,15 @@ class Mixer(nn.Module):
 
 def brightness_and_contrast(crops: Tensor) -> tuple[Tensor, Tensor]:
     """Each crop's mean and spread, shaped to standardise it. The spread has a floor, so blank crops stay finite."""
-    spread, mean = torch.std_mean(crops, (1, 2, 3), keepdim=True)
-    return mean, spread + 0.02
+    mean = crops.mean((1, 2, 3), keepdim=True)  # `std_mean` takes ten times as long on a CPU
+    return mean, (crops - mean).square().mean((1, 2, 3), keepdim=True).add(1e-10).sqrt() + 0.02
 
 
 def double(crops: Tensor) -> Tensor:
     """Bicubic enlargement of (batch, channels, height, width) to twice the size."""
     if crops.is_cuda:
         return resample(crops, (2 * crops.shape[2], 2 * crops.shape[3]), "bicubic")
-    return F.interpolate(crops, scale_factor=2, mode="bicubic")
+    return F.interpolate(crops.contiguous(), scale_factor=2, mode="bicubic")  # channels last takes twice as long
 
 
 def resample(images: Tensor, size: Sequence[int], mode: str, antialias: bool = False) -> Tensor:

@@ -20,9 +20,9 @@ from textsr.pipeline.lines import read_print
 from textsr.pipeline.models import Models
 from textsr.pipeline.reading import EngineCallable
 from textsr.pipeline.restoration import restore
-from textsr.pipeline.running import PIXELS_AT_ONCE, crop_groups, in_groups
+from textsr.pipeline.running import PIXELS_AT_ONCE, crop_groups, in_groups, is_small
 from textsr.pipeline.words import Candidate, flatten_words, read_words, split_at_spaces
-from textsr.pixels import to_image, to_tensor
+from textsr.pixels import to_image
 from textsr.recognition.lexicon import Lexicon, LexiconSource
 from textsr.results import Line, Page, Reading, Word
 from textsr.spotting.instances import SURE_SCORE
@@ -46,7 +46,7 @@ class Reader:
             one, but in photos a `paper` spotter reads with its own head.
         enhancer: Used by `enhance` and `restore` only.
         device: A torch device; by default a CUDA GPU if there is one.
-        int8: On an x86 CPU, run the shipped spotter and recognizer in 8-bit integers, which is faster.
+        int8: On an x86 CPU, run the shipped networks in 8-bit integers, which is faster.
     """
 
     def __init__(
@@ -108,7 +108,7 @@ class Reader:
             found = [word.outline for word in detect(self.models.spotter(), image) if word.score > SURE_SCORE]
             return [found[index] for line in reading_order(found) for index in line]
 
-        return _each(images, lambda sources: side_by_side(outlines, map(load_image, sources), _is_small))
+        return _each(images, lambda sources: side_by_side(outlines, map(load_image, sources), is_small))
 
     @overload
     def recognize(  # type: ignore[overload-overlap]
@@ -135,7 +135,7 @@ class Reader:
 
         def enhanced(sources: Iterable[ImageSource]) -> Iterator[Image.Image]:
             for group in crop_groups(map(load_crop, sources), lambda crop: crop):
-                yield from map(to_image, self.models.enhancer().enhance([to_tensor(crop) / 255 for crop in group]))
+                yield from self.models.enhancer().enhance(group)
 
         return _each(crops, enhanced)
 
@@ -151,7 +151,7 @@ class Reader:
             read_words(self.models.crop_reader(), [words])  # the enhancer needs each word the right way up
             return restore(self.models.enhancer(), image, [word.outline for word in words])
 
-        return _each(images, lambda sources: side_by_side(restored, map(load_image, sources), _is_small))
+        return _each(images, lambda sources: side_by_side(restored, map(load_image, sources), is_small))
 
     def _spot(self, image: Image.Image) -> list[Candidate]:
         found, reader = detect(self.models.spotter(), image), self.models.line_reader()
@@ -164,8 +164,8 @@ class Reader:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be between 0 and 1, not {min_confidence}")
         correct = _correction(lexicon)
-        spotted = side_by_side(lambda job: (job[0], self._spot(job[1])), photos, lambda job: _is_small(job[1]))
-        for group in in_groups(spotted, _share_of_a_group):
+        spotted = side_by_side(lambda job: (job[0], self._spot(job[1])), photos, lambda job: is_small(job[1]))
+        for group in in_groups(spotted, _share_of_a_group, eager=True):
             read_words(self.models.crop_reader(), [words for _, words in group])
             for photo, words in group:
                 yield _page(photo, [part for word in words for part in split_at_spaces(word)], min_confidence, correct)
@@ -196,11 +196,6 @@ def _correction(lexicon: LexiconSource | None) -> Callable[[Reading], Reading]:
     if lexicon is None:
         return lambda reading: reading
     return (lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)).correct
-
-
-def _is_small(image: Image.Image) -> bool:
-    """Whether several like it may be in work at once. A larger one shares out its tiles instead."""
-    return image.width * image.height < PIXELS_AT_ONCE / 4
 
 
 def _share_of_a_group(spotted: tuple[Photo, list[Candidate]]) -> float:

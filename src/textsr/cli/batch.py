@@ -1,5 +1,6 @@
 """Running a command over many files: a bad one is reported, the rest are done, and the exit status says so."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
@@ -46,7 +47,7 @@ class Batch:
             except InputError as error:
                 self.fail(error)
 
-    def save(self, image: "Image.Image", file: Path, folder: Path, tag: str = "") -> str:
+    def save(self, image: "Image.Image | bytes", file: Path, folder: Path, tag: str = "") -> str:
         name = self.names[file]
         return save_new(image, folder / name.parent, name.stem + tag)
 
@@ -54,8 +55,15 @@ class Batch:
         raise typer.Exit(int(self._failed))
 
 
-def save_new(image: "Image.Image", folder: Path, stem: str) -> str:
-    """Write a PNG, numbered if its name is taken. Returns the path, ready to be printed."""
+def as_png(image: "Image.Image") -> bytes:
+    content = io.BytesIO()
+    image.save(content, "PNG", compress_level=1)
+    return content.getvalue()
+
+
+def save_new(image: "Image.Image | bytes", folder: Path, stem: str) -> str:
+    """Write an image or a PNG's bytes, numbered if its name is taken. Returns the path, ready to be printed."""
+    content = image if isinstance(image, bytes) else as_png(image)
     folder.mkdir(parents=True, exist_ok=True)
     for number in count(1):
         path = folder / f"{stem}{f'-{number}' * (number > 1)}.png"
@@ -63,7 +71,7 @@ def save_new(image: "Image.Image", folder: Path, stem: str) -> str:
             path.touch(exist_ok=False)
             break
     try:
-        image.save(path, compress_level=3)
+        path.write_bytes(content)
     except BaseException:  # Ctrl-C too: leave no half-written file
         path.unlink(missing_ok=True)
         raise

@@ -10,7 +10,7 @@ import typer
 
 import textsr
 from textsr.cli import options
-from textsr.cli.batch import Batch, save_new
+from textsr.cli.batch import Batch, as_png, save_new
 from textsr.cli.console import printable
 from textsr.cli.process import new_reader
 from textsr.errors import InputError
@@ -89,11 +89,11 @@ def recognize(
     device: options.Device = None,
 ) -> None:
     """Print the text of cut-out words or lines."""
+    batch, reader = Batch(paths), new_reader(recognizer=recognizer, device=device)
     from textsr.geometry.crops import load_crop
     from textsr.pipeline.running import crop_groups
     from textsr.recognition.lexicon import Lexicon
 
-    batch, reader = Batch(paths), new_reader(recognizer=recognizer, device=device)
     words = Lexicon(lexicon) if lexicon else None
     for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
         for (file, _), reading in zip(group, reader.recognize([crop for _, crop in group], lexicon=words), strict=True):
@@ -112,10 +112,10 @@ def enhance(
     paths: options.Paths, output: options.Output, enhancer: options.Enhancer = "fast", device: options.Device = None
 ) -> None:
     """Write cut-out words or lines at twice the size."""
+    batch, reader = Batch(paths), new_reader(enhancer=enhancer, device=device)
     from textsr.geometry.crops import load_crop
     from textsr.pipeline.running import crop_groups
 
-    batch, reader = Batch(paths), new_reader(enhancer=enhancer, device=device)
     for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
         for (file, _), image in zip(group, reader.enhance([crop for _, crop in group]), strict=True):
             print(batch.save(image, file, output), flush=True)
@@ -131,11 +131,15 @@ def restore(
     device: options.Device = None,
 ) -> None:
     """Write whole photos at twice the size, with each word enhanced in place."""
-    from textsr.images import load_image
-
     batch, reader = Batch(paths), new_reader(spotter=spotter, enhancer=enhancer, device=device)
-    for file, image in batch.load(load_image):
-        print(batch.save(reader.restore(image), file, output), flush=True)
+    from textsr.images import load_image
+    from textsr.pipeline.crew import side_by_side
+    from textsr.pipeline.running import is_small
+
+    for file, png in side_by_side(
+        lambda job: (job[0], as_png(reader.restore(job[1]))), batch.load(load_image), lambda job: is_small(job[1])
+    ):
+        print(batch.save(png, file, output), flush=True)
     batch.finish()
 
 

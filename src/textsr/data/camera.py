@@ -109,12 +109,14 @@ def degrade(images: Tensor, worst_radius: Tensor, stretch: Tensor) -> Tensor:
 def recolour(images: Tensor) -> Tensor:
     """Random hue, saturation, gamma, polarity and haze."""
     dice = Dice(images)
-    images = torch.lerp(images, images.flip(1), dice.flag(0.25))
-    images = torch.lerp(images, images.roll(1, 1), dice.flag(0.2))
-    images = torch.lerp(images, rgb_to_grayscale(images), dice.between() * dice.flag(0.3))
-    images = images.clamp(1e-3, 1) ** dice.around(0.5).exp()
-    images = torch.lerp(images, 1 - images, dice.flag(0.2))
-    return torch.lerp(images, dice.between(), dice.between(0, 0.6) * dice.flag(0.3))
+    primaries = torch.eye(3, device=images.device).expand(len(images), 3, 3)[..., None]  # mixing them spares passes
+    primaries = torch.lerp(primaries, primaries.flip(1), dice.flag(0.25))
+    primaries = torch.lerp(primaries, primaries.roll(1, 1), dice.flag(0.2))
+    primaries = torch.lerp(primaries, rgb_to_grayscale(primaries), dice.between() * dice.flag(0.3))
+    images = (primaries[..., 0] @ images.flatten(2)).view(images.shape).clamp_(1e-3, 1).pow_(dice.around(0.5).exp())
+    black = dice.flag(0.2)
+    grey, haze = dice.between(), dice.between(0, 0.6) * dice.flag(0.3)
+    return images.mul_((1 - 2 * black) * (1 - haze)).add_(torch.lerp(black, grey, haze))
 
 
 def jostle(images: Tensor) -> Tensor:

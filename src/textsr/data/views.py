@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.camera import develop_badly, recolour
-from textsr.data.chance import Dice
+from textsr.data.chance import Dice, sometimes
 from textsr.data.records import Instance
 from textsr.data.staging import any_angle
 
@@ -29,14 +29,18 @@ class Stages(NamedTuple):
         frames = np.stack([_frame(rng) for _ in self.scenes])
         on_device = torch.from_numpy(frames).to(self.photos.device, non_blocking=True)
         grid = F.affine_grid(on_device, [len(frames), 3, size, size], align_corners=False)
-        photos = develop_badly(recolour(F.grid_sample(self.photos / 255, grid, "bilinear", "border", False)))
-        photos = photos + torch.randn_like(photos) * Dice(photos).between(0, 0.04) * Dice(photos).flag(0.25)
+        photos = F.grid_sample(self.photos.float(), grid, "bilinear", "border", False).div_(255)
+        photos = sometimes(_grainy, 0.25, develop_badly(recolour(photos)))
         scenes = []
         for frame, scene in zip(frames, self.scenes, strict=True):
             linear = np.linalg.inv(frame[:, :2]).T * size / side
             shift = size / 2 - (frame[:, 2] + 1) * side / 2 @ linear
             scenes.append(SceneLabels(*(_moved(words, linear, shift, size) for words in (scene.words, scene.ignored))))
-        return SceneBatch(photos.clamp(0, 1), scenes)
+        return SceneBatch(photos, scenes)
+
+
+def _grainy(photos: Tensor) -> Tensor:
+    return torch.addcmul(photos, torch.randn_like(photos), Dice(photos).between(0, 0.04)).clamp_(0, 1)
 
 
 def _frame(rng: random.Random) -> np.ndarray:

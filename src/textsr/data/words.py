@@ -17,7 +17,7 @@ from textsr.data.records import PairRecord, WordRecord
 from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData
 from textsr.data.word_sources import RawWords, Sample, Synthesis, WordSource
-from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
+from textsr.geometry.crops import CROP_HEIGHT, crop_width, reading_width, resized
 
 _WIDTHS = (48, 64, 80, 96, 112, 128, 160, 192, 256, 384, 512)
 _UPSIDE_DOWN_SHARE = 0.03
@@ -83,7 +83,7 @@ class WordData(StreamedData):
         waiting: dict[int, list[tuple[torch.Tensor, str]]] = defaultdict(list)
         for record in records:
             image = open_image(record.image)
-            width = crop_width(image.width / image.height)
+            width = reading_width(image)
             waiting[width].append((resized(image, width, CROP_HEIGHT), record.text))
             if len(waiting[width]) == self.batch_size:
                 yield _as_batch(waiting.pop(width))

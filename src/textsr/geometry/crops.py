@@ -29,6 +29,10 @@ def crop_width(aspect: float) -> int:
     return 64 * max(round(CROP_HEIGHT * aspect / 64 + 0.25), 3)
 
 
+def reading_width(image: Image.Image) -> int:
+    return crop_width(image.width / image.height)
+
+
 def resized(image: Image.Image, width: int, height: int) -> Tensor:
     """(3, height, width) bytes."""
     return to_tensor(image.resize((width, height), Image.Resampling.BICUBIC))

@@ -28,11 +28,15 @@ def reading_order(outlines: Sequence[np.ndarray]) -> list[list[int]]:
     if not outlines:
         return []
     linked = chains(np.stack(outlines))
-    cos, sin = _direction([[outlines[index] for index in chain] for chain in linked])
-    frame = np.array([(cos, -sin), (sin, cos)])
+    frame = frame_along(*_direction([[outlines[index] for index in chain] for chain in linked]))
     points = [np.concatenate([outlines[index] for index in chain]) @ frame for chain in linked]
     runs = [_Run(chain, *own.min(0), *own.max(0)) for chain, own in zip(linked, points, strict=True)]
     return [row for block in _blocks(runs) for row in _rows(block)]
+
+
+def frame_along(x: float, y: float) -> np.ndarray:
+    """The turn that makes this vector point rightwards."""
+    return np.array([(x, -y), (y, x)]) / (np.hypot(x, y) + 1e-9)
 
 
 def _direction(chains: list[list[np.ndarray]]) -> tuple[float, float]:

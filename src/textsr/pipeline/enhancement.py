@@ -1,16 +1,18 @@
 """Enhancing crops of any size with a network that knows 16-pixel text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
 from kornia.filters import gaussian_blur2d
+from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
 
-from textsr.geometry.crops import CROP_HEIGHT, crop_width
+from textsr.geometry.crops import CROP_HEIGHT, crop_width, reading_width
 from textsr.layers import double
-from textsr.pipeline.running import by_width, device_of
+from textsr.pipeline.running import by_width, device_of, stacked
+from textsr.pixels import to_image, to_tensor
 from textsr.recognition.decoding import decode
 from textsr.recognition.network import Recognizer
 from textsr.sr.network import Enhancer
@@ -34,32 +36,39 @@ class CropEnhancer:
     drawn crisply, such as an l for an i, does more harm than the blur did.
     """
 
-    def enhance(self, crops: Sequence[Tensor]) -> list[Tensor]:
-        """(3, height, width) crops in [0, 1] -> exactly twice the size, not clamped."""
-        return [double(crop[None])[0].add_(detail) for crop, detail in zip(crops, self.details(crops), strict=True)]
+    def enhance(self, images: Sequence[Image.Image]) -> list[Image.Image]:
+        """Crops at exactly twice the size."""
+
+        def enhanced(batch: list[Image.Image]) -> Iterator[Image.Image]:
+            crops = [to_tensor(image) / 255 for image in batch]
+            for crop, detail in zip(crops, self._details(crops), strict=True):
+                yield to_image(_bicubic(crop).add_(detail))
+
+        return by_width(images, reading_width, device_of(self.network), enhanced)
 
     def details(self, crops: Sequence[Tensor]) -> list[Tensor]:
-        """What to add to each crop's bicubic double.
+        """What to add to the bicubic double of each (3, height, width) crop in [0, 1]."""
+        return by_width(crops, _reading_width, device_of(self.network), self._details)
 
-        The network sees the crop 16 pixels high and infers finer detail. A taller crop may hold that detail already,
-        and gets only the share that it lacks: all of it if blurred, and nothing if sharp. The network saw less of such
-        a crop than a reader can, so an unsure guess adds nothing to it.
+    def _details(self, crops: list[Tensor]) -> Iterator[Tensor]:
+        """The network sees a crop 16 pixels high and infers finer detail.
+
+        A taller crop may hold that detail already, and gets only the share that it lacks: all of it if blurred, and
+        nothing if sharp. The network saw less of such a crop than a reader can, so an unsure guess adds nothing to it.
         """
-        lows = [_resized(crop, CROP_HEIGHT // 2, crop_width(crop.shape[2] / crop.shape[1]) // 2) for crop in crops]
-        inferred = by_width([low.clamp(0, 1) for low in lows], device_of(self.network), self._infer)
-        details = []
+        lows = [_resized(crop, CROP_HEIGHT // 2, _reading_width(crop) // 2) for crop in crops]
+        inferred = self._infer(stacked(lows, device_of(self.network)).clamp_(0, 1))
         for crop, low, (detail, trust) in zip(crops, lows, inferred, strict=True):
             if crop.shape[1] > low.shape[1]:
-                held = _resized(crop, *detail.shape[1:]) - double(low[None])[0]
+                held = _resized(crop, *detail.shape[1:]) - _bicubic(low)
                 seen = max(2 - crop.shape[1] / low.shape[1], 0)
                 detail = detail * _lacking_share(detail, held) * max(trust, seen)
-            details.append(_resized(detail, 2 * crop.shape[1], 2 * crop.shape[2]))
-        return details
+            yield _resized(detail, 2 * crop.shape[1], 2 * crop.shape[2])
 
     def _infer(self, lows: Tensor) -> Iterable[tuple[Tensor, float]]:
         """Each crop's detail, and how far its fine strokes were trusted."""
         prior = text_prior(self.recognizer, double(lows)) if self.recognizer else None
-        details = (self.network(self.network.channels(lows), prior)[:, :3] - double(lows)).cpu()
+        details = self.network(self.network.channels(lows), prior)[:, :3].cpu() - _bicubic(lows.cpu())
         if not self.cautious or prior is None or self.recognizer is None:
             return ((detail, 1.0) for detail in details)
         readings = [decode(row, self.recognizer.alphabet, prefer_english=True) for row in prior.numpy(force=True)]
@@ -71,11 +80,22 @@ class CropEnhancer:
         return zip(torch.lerp(broad, details, trust), trust.flatten().tolist(), strict=True)
 
 
+def _reading_width(crop: Tensor) -> int:
+    return crop_width(crop.shape[2] / crop.shape[1])
+
+
 def _lacking_share(inferred: Tensor, held: Tensor) -> Tensor:
     return (1 - 1.5 * (inferred * held).sum() / inferred.square().sum().clamp(min=1e-8)).clamp(0, 1)
 
 
-def _resized(crop: Tensor, height: int, width: int) -> Tensor:
-    if crop.shape[1:] == torch.Size((height, width)):
-        return crop
-    return F.interpolate(crop[None], (height, width), mode="bicubic", antialias=True)[0]
+def _bicubic(crops: Tensor) -> Tensor:
+    """Twice the size, with Pillow's kernel. That of `double` leaves halos, which cost an OCR engine words."""
+    return _resized(crops, 2 * crops.shape[-2], 2 * crops.shape[-1])
+
+
+def _resized(crops: Tensor, height: int, width: int) -> Tensor:
+    """One crop or a batch."""
+    if crops.shape[-2:] == torch.Size((height, width)):
+        return crops
+    planes = crops.reshape(1, -1, *crops.shape[-2:]).contiguous()
+    return F.interpolate(planes, (height, width), mode="bicubic", antialias=True).view(*crops.shape[:-2], height, width)

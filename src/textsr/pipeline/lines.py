@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from textsr.geometry.crops import MARGIN
-from textsr.geometry.layout import chains
+from textsr.geometry.layout import chains, frame_along
 from textsr.geometry.outline import from_box, heading, measure_all
 from textsr.pipeline.detection import Detection
 from textsr.pipeline.reading import NetworkReader
@@ -67,8 +67,7 @@ def _aligned(outlines: np.ndarray) -> np.ndarray:
     """The spotter cannot tell which way a character or two run, so they are made to run as the page does."""
     lengths, heights = measure_all(outlines)
     headings = np.array([heading(outline) for outline in outlines])
-    flow = lengths @ headings
-    frame, aligned = _frame(flow / (np.hypot(*flow) + 1e-9)), outlines.copy()
+    frame, aligned = frame_along(*lengths @ headings), outlines.copy()
     for index in np.flatnonzero((headings @ frame[:, 0] < 0.7) & (lengths < 2 * heights)):
         points = outlines[index] @ frame
         (left, top), (right, bottom) = points.min(0), points.max(0)
@@ -76,18 +75,12 @@ def _aligned(outlines: np.ndarray) -> np.ndarray:
     return aligned
 
 
-def _frame(way: np.ndarray) -> np.ndarray:
-    """The turn that makes a unit vector point rightwards."""
-    cos, sin = way
-    return np.array([(cos, -sin), (sin, cos)])
-
-
 def _stretches(outlines: np.ndarray, chain: list[int]) -> Iterator[_Stretch]:
     """A straight chain of words, cut at its widest gaps into parts that the recognizer reads well."""
     points = outlines.reshape(-1, 2)
     middles = (outlines + outlines[:, ::-1]).reshape(-1, 2) / 2
     way = np.linalg.svd(middles - middles.mean(0), full_matrices=False)[2][0]
-    frame = _frame(way * np.sign(way @ (middles[-1] - middles[0])))
+    frame = frame_along(*way * np.sign(way @ (middles[-1] - middles[0])))
     x, y = (points @ frame).reshape(outlines.shape).transpose(2, 0, 1)
     heights = measure_all(outlines)[1]
     height, spans = np.median(heights), np.stack([x.min(1), x.max(1)], 1)

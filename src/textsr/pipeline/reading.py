@@ -10,8 +10,8 @@ from torch import Tensor
 
 from textsr.data.alphabet import plain
 from textsr.errors import InputError
-from textsr.geometry.crops import CROP_HEIGHT, crop_width, resized
-from textsr.pipeline.running import by_width, device_of
+from textsr.geometry.crops import CROP_HEIGHT, reading_width, resized
+from textsr.pipeline.running import by_width, device_of, stacked
 from textsr.pixels import to_image
 from textsr.recognition.decoding import Piece, decode, decode_words
 from textsr.recognition.network import Recognizer
@@ -19,6 +19,7 @@ from textsr.results import Reading
 
 EngineCallable = Callable[[list[Image.Image]], Iterable[tuple[str, float]]]
 Decoded = TypeVar("Decoded")
+Decoder = Callable[[np.ndarray, str, bool], Decoded]
 
 UNSURE = 0.3
 """Below this confidence, a word is also read the other way up."""
@@ -36,7 +37,7 @@ class CropReader(Protocol):
 
 class NetworkReader:
     def __init__(self, network: Recognizer, prefer_english: bool) -> None:
-        self.network, self.prefer_english = network, prefer_english
+        self.network, self.prefer_english, self.device = network, prefer_english, device_of(network)
 
     def flattened(self, crops: Sequence[Tensor]) -> list[Reading]:
         return self._decoded(crops, decode)
@@ -44,12 +45,12 @@ class NetworkReader:
     def word_by_word(self, lines: Sequence[Tensor]) -> list[list[Piece]]:
         return self._decoded(lines, decode_words)
 
-    def _decoded(self, crops: Sequence[Tensor], decoder: Callable[[np.ndarray, str, bool], Decoded]) -> list[Decoded]:
-        def read(batch: Tensor) -> list[Decoded]:
-            probabilities = self.network(batch).softmax(-1).numpy(force=True)
-            return [decoder(row, self.network.alphabet, self.prefer_english) for row in probabilities]
+    def _decoded(self, crops: Sequence[Tensor], decoder: Decoder[Decoded]) -> list[Decoded]:
+        return by_width(crops, lambda crop: crop.shape[2], self.device, lambda batch: self._read(batch, decoder))
 
-        return by_width(crops, device_of(self.network), read)
+    def _read(self, crops: Iterable[Tensor], decoder: Decoder[Decoded]) -> list[Decoded]:
+        probabilities = self.network(stacked(crops, self.device)).softmax(-1).numpy(force=True)
+        return [decoder(row, self.network.alphabet, self.prefer_english) for row in probabilities]
 
     def images(self, images: Sequence[Image.Image]) -> list[Reading]:
         readings = self._upright(images)
@@ -64,7 +65,10 @@ class NetworkReader:
         return readings
 
     def _upright(self, images: Sequence[Image.Image]) -> list[Reading]:
-        return self.flattened([resized(im, crop_width(im.width / im.height), CROP_HEIGHT) / 255 for im in images])
+        def read(batch: list[Image.Image]) -> list[Reading]:
+            return self._read((resized(image, reading_width(image), CROP_HEIGHT) / 255 for image in batch), decode)
+
+        return by_width(images, reading_width, self.device, read)
 
 
 class EngineReader:

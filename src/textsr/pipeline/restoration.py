@@ -28,6 +28,8 @@ def restore(enhancer: CropEnhancer, photo: Image.Image, outlines: Sequence[np.nd
     for some in chunks(outlines, _WORDS_AT_ONCE):
         details = enhancer.details([cut_out(photo, outline, _MARGIN) for outline in some])
         for outline, detail in zip(some, details, strict=True):
+            if detail.abs().max() < 0.5 / 255:  # a sharp word
+                continue
             doubled = 2 * widen(torch.from_numpy(outline), _MARGIN)[None]
             patch, local = surroundings(restored, doubled)
             patch += unflatten(detail * _fade(*detail.shape[1:]), local[0], patch.shape[1:])

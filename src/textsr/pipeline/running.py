@@ -1,8 +1,6 @@
 """Running networks for inference."""
 
-import ctypes
 import math
-import platform
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -12,17 +10,18 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from textsr import int8
+from textsr import heap, int8
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
 from textsr.pipeline.crew import side_by_side
 from textsr.sequences import chunks
 
+Crop = TypeVar("Crop")
 Result = TypeVar("Result")
 
 PIXELS_AT_ONCE = 16_000_000
 _CROPS_AT_ONCE = 1024
-_BATCH_COLUMNS = {"cpu": 3072, "cuda": 65536}
+_BATCH_COLUMNS = {"cpu": 2048, "cuda": 65536}
 """The summed width of a batch at the reading height. On a CPU, more would fall out of the cache."""
 
 
@@ -47,36 +46,51 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
 
-def by_width(crops: Sequence[Tensor], device: torch.device, run: Callable[[Tensor], Iterable[Result]]) -> list[Result]:
-    """`run`'s result for each (3, height, width) crop. Only equals share a batch, so batch-mates change nothing."""
-    groups: dict[torch.Size, list[int]] = defaultdict(list)
+def by_width(
+    crops: Sequence[Crop],
+    width_of: Callable[[Crop], int],
+    device: torch.device,
+    run: Callable[[list[Crop]], Iterable[Result]],
+) -> list[Result]:
+    """`run`'s result for each crop. Only those of one width at the reading height share a batch, unpadded."""
+    groups: dict[int, list[int]] = defaultdict(list)
     for index, crop in enumerate(crops):
-        groups[crop.shape].append(index)
-    batches: list[Sequence[int]] = []
-    for (_, height, width), indices in groups.items():
-        size = max(_BATCH_COLUMNS.get(device.type, _BATCH_COLUMNS["cpu"]) * height // 32 // width, 1)
-        batches += chunks(indices, size)
-    batches.sort(key=lambda chosen: -len(chosen) * crops[chosen[0]].numel())  # so that the cores finish together
+        groups[width_of(crop)].append(index)
+    columns = _BATCH_COLUMNS.get(device.type, _BATCH_COLUMNS["cpu"])
+    batches = [(width, some) for width, group in groups.items() for some in chunks(group, max(columns // width, 1))]
+    batches.sort(key=lambda batch: -batch[0] * len(batch[1]))  # so that the cores finish together
 
     @torch.inference_mode()
     def run_batch(chosen: Sequence[int]) -> list[tuple[int, Result]]:
-        batch = torch.stack([crops[index] for index in chosen]).to(device, memory_format=torch.channels_last)
-        return list(zip(chosen, run(batch), strict=True))
+        return list(zip(chosen, run([crops[index] for index in chosen]), strict=True))
 
-    results = dict(chain.from_iterable(side_by_side(run_batch, batches)))
+    results = dict(chain.from_iterable(side_by_side(run_batch, (chosen for _, chosen in batches))))
     return [results[index] for index in range(len(crops))]
 
 
-def in_groups(items: Iterable[Result], share: Callable[[Result], float]) -> Iterator[list[Result]]:
-    """Consecutive items, until their shares add up to 1. If the source fails, those before the failure still come."""
-    group, total = [], 0.0
+def stacked(crops: Iterable[Tensor], device: torch.device) -> Tensor:
+    """(3, height, width) crops as one batch, channels last."""
+    return torch.stack([crop.permute(1, 2, 0) for crop in crops]).to(device).permute(0, 3, 1, 2)
+
+
+def is_small(image: Image.Image) -> bool:
+    """Whether several like it may be in work at once. A larger one shares out its tiles instead."""
+    return image.width * image.height < PIXELS_AT_ONCE / 4
+
+
+def in_groups(items: Iterable[Result], share: Callable[[Result], float], eager: bool = False) -> Iterator[list[Result]]:
+    """Consecutive items, until their shares add up to 1; if `eager`, the first by itself.
+
+    If the source fails, those before the failure still come.
+    """
+    group, total = [], float(eager)
     try:
         for item in items:
             group.append(item)
             if (total := total + share(item)) >= 1:
                 yield group
                 group, total = [], 0.0
-                _return_free_memory()
+                heap.return_free_memory()
     except InputError:
         yield group
         raise
@@ -87,9 +101,3 @@ def in_groups(items: Iterable[Result], share: Callable[[Result], float]) -> Iter
 def crop_groups(items: Iterable[Result], crop_of: Callable[[Result], Image.Image]) -> Iterator[list[Result]]:
     """Enough crops to fill batches of each width, and few enough to keep memory flat."""
     return in_groups(items, lambda item: 1 / _CROPS_AT_ONCE + math.prod(crop_of(item).size) / PIXELS_AT_ONCE)
-
-
-def _return_free_memory() -> None:
-    """glibc seldom reuses the aligned blocks that torch frees, and would keep hundreds of megabytes of them."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

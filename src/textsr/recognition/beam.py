@@ -16,7 +16,13 @@ def likeliest_texts(probabilities: np.ndarray, alphabet: str) -> dict[str, float
         options[step].append((alphabet[index - 1] if index else "", probability))
 
     paths = {("", ""): 1.0}  # (text, the last step's character or "" for a blank) -> probability
+    common, settled = 1.0, None
     for step_options in options:
+        only = step_options[0][0] if len(step_options) == 1 else None
+        if only is not None and only == settled:  # most steps: a blank after a blank changes no path
+            common *= step_options[0][1]
+            continue
+        settled = only
         extended: dict[tuple[str, str], float] = defaultdict(float)
         for (text, last), before in paths.items():
             for character, probability in step_options:
@@ -27,5 +33,5 @@ def likeliest_texts(probabilities: np.ndarray, alphabet: str) -> dict[str, float
 
     texts: dict[str, float] = defaultdict(float)
     for (text, _), probability in paths.items():
-        texts[" ".join(text.split())] += probability
+        texts[" ".join(text.split())] += common * probability
     return dict(sorted(texts.items(), key=lambda item: -item[1])[:_WIDTH])

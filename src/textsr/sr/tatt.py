@@ -43,11 +43,11 @@ class RowScan(nn.Module):
     def __init__(self, inputs: int) -> None:
         super().__init__()
         self.mix = nn.Linear(inputs, WIDTH)
-        self.gru = nn.GRU(WIDTH, WIDTH // 2, bidirectional=True, batch_first=True)
+        self.gru = nn.GRU(WIDTH, WIDTH // 2, bidirectional=True)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = self.mix(x.permute(0, 2, 3, 1))
-        return self.gru(rows.flatten(0, 1))[0].unflatten(0, rows.shape[:2]).permute(0, 3, 1, 2)
+        steps = self.mix(x.permute(3, 0, 2, 1).contiguous())
+        return self.gru(steps.flatten(1, 2))[0].view(steps.shape).permute(1, 3, 2, 0)
 
 
 class RecurrentBlock(nn.Module):
@@ -85,7 +85,16 @@ class Tatt(Enhancer):
         text_map = self.interpreter(features, prior) if self.interpreter else None
         for block in self.blocks:
             x = block(x, text_map)
-        return self.head(self.upsample(self.tail(x) + features)).tanh()
+        widen, shuffle, activation = self.upsample
+        return shuffle(_before_shuffle(self.head, activation(widen(self.tail(x) + features)))).tanh()
+
+
+def _before_shuffle(conv: nn.Conv2d, x: Tensor) -> Tensor:
+    """What a 9x9 convolution gives after a pixel shuffle, unshuffled. Sixteen outputs take no longer than four."""
+    assert conv.bias is not None
+    phases = [F.pad(conv.weight, (across, 1 - across, down, 1 - down)) for down in (0, 1) for across in (0, 1)]
+    weight = F.pixel_unshuffle(torch.stack(phases, 1).flatten(0, 1), 2)
+    return F.conv2d(x, weight, conv.bias.repeat_interleave(4), padding=2)
 
 
 def _conv_norm() -> tuple[nn.Module, nn.Module]:

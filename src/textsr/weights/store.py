@@ -10,6 +10,7 @@ from typing import Literal
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from torch import Tensor
 
 from textsr.errors import InputError
 from textsr.layers import Network
@@ -69,12 +70,8 @@ def load(role: Role, source: ModelSource) -> Network:
 def store(network: Network, folder: Path) -> None:
     """Write the network's two files. Each replaces its predecessor in one step, so a kill leaves a whole one."""
     role, name = identify(network)
-    tensors = {
-        key: (value.half() if value.is_floating_point() else value).cpu().contiguous()
-        for key, value in (
-            network.state_dict() | {_RANGE + name: ends for name, ends in network.ranges.items()}
-        ).items()
-    }
+    state = network.state_dict() | {_RANGE + name: ends for name, ends in network.ranges.items()}
+    tensors = {key: _compact(value).cpu().contiguous() for key, value in state.items()}
     description = {
         "format_version": FORMAT_VERSION,
         "architecture": name,
@@ -93,6 +90,11 @@ def identify(network: Network) -> tuple[Role, str]:
             if type(network) is architecture:
                 return role, name
     raise InputError(f"{type(network).__name__} cannot be stored: add it to textsr.weights.store.ARCHITECTURES")
+
+
+def _compact(tensor: Tensor) -> Tensor:
+    """Half precision ends at 65,504, which a batch norm's variance can exceed. Such a tensor stays as it is."""
+    return half if tensor.is_floating_point() and (half := tensor.half()).isfinite().all() else tensor
 
 
 def _replace(path: Path, content: bytes) -> None:
