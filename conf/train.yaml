@@ -14,7 +14,7 @@ weights: fast # where to start: a shipped name, a run's folder, or null for noth
 steps: -1 # the run ends after this many steps (-1: no limit) ...
 time: "00:01:00:00" # ... or after DD:HH:MM:SS (null: no limit)
 resume: null # a run's last.ckpt
-workers: 0 # loader processes for each device
+workers: 1 # loader processes for each device; 0 loads between steps
 reuse: 1 # steps for each loaded batch, which is varied afresh every time; raise it if a GPU waits for data
 test: [] # sets for `textsr lightning test` and `predict`
 data_root: ${oc.env:TEXTSR_DATA,data}

@@ -1,3 +1,4 @@
+import copy
 import csv
 import json
 import random
@@ -5,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -155,13 +157,22 @@ def test_the_reading_loss_trains_an_enhancer(tmp_path, data):
 
 
 def test_nothing_to_train_on_is_an_error(tmp_path):
-    with pytest.raises(SystemExit, match="nothing to train on"):
+    with pytest.raises(SystemExit, match=r"^error: there is nothing to train on"):
         fit(tmp_path, ["experiment=finetune_recognizer"])
+
+
+@pytest.mark.parametrize("experiment", ["recognizer", "spotter", "enhancer"])
+def test_a_pickled_copy_of_the_data_gives_the_same_batches(data, experiment):
+    """That is what a loader worker gets on macOS and Windows."""
+    original = experiment_data(small(experiment, data))
+    original.trainer = threading.Lock()
+    batches = (next(each.training_batches(random.Random(0))) for each in (original, copy.deepcopy(original)))
+    assert torch.equal(*((batch.sharp if experiment == "enhancer" else batch)[0] for batch in batches))
 
 
 @pytest.mark.parametrize("experiment", ["recognizer", "spotter_end_to_end", "tatt_fast"])
 def test_mixed_precision_trains_and_validates(tmp_path, data, experiment):
-    fit(tmp_path, [*small(experiment, data, steps=1), "+trainer.precision=bf16-mixed", "trainer.val_check_interval=1"])
+    fit(tmp_path, [*small(experiment, data, steps=1), "trainer=cpu_bf16", "trainer.val_check_interval=1"])
     assert record(tmp_path, role_of(experiment))["finished"]
 
 

@@ -30,7 +30,18 @@ class _Stream(IterableDataset):
 
     def __iter__(self) -> Iterator[Any]:
         worker = get_worker_info()
-        return self.batches(random.Random(f"{self.seed} {worker.id if worker else 0}"))
+        try:
+            yield from self.batches(random.Random(f"{self.seed} {worker.id if worker else 0}"))
+        except InputError as error:
+            yield error  # if a worker raised it, its message would be buried in a traceback
+
+
+class _Loader(DataLoader):
+    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
+        for batch in super().__iter__():
+            if isinstance(batch, InputError):
+                raise batch
+            yield batch
 
 
 @dataclass
@@ -62,6 +73,10 @@ class StreamedData(LightningDataModule):
                 raise InputError(f"{name} must be at least 1, not {count}")
         self.batch_size, self.workers, self.reuse = batch_size, workers, reuse
         self._run_seed = torch.initial_seed()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """On macOS and Windows, each worker gets a pickled copy. It needs no trainer."""
+        return self.__dict__ | {"trainer": None}
 
     def training_batches(self, rng: random.Random) -> Iterator[Any]:
         raise NotImplementedError
@@ -96,7 +111,7 @@ class StreamedData(LightningDataModule):
         seed = f"{self._run_seed} {rank} {step}"
         torch.manual_seed(random.Random(seed).getrandbits(63))
         stream = _Stream(self.training_batches, seed)
-        loader = DataLoader(stream, batch_size=None, num_workers=self.workers, pin_memory=torch.cuda.is_available())
+        loader = _Loader(stream, batch_size=None, num_workers=self.workers, pin_memory=torch.cuda.is_available())
         if self.reuse == 1 or not self.trainer:
             return loader
         return _Reused(loader, self.reuse, self.trainer.strategy.root_device, random.Random(seed))
@@ -119,4 +134,4 @@ class StreamedData(LightningDataModule):
     def _scoring_loader(self, records: Sequence[Any]) -> DataLoader:
         """Each rank takes its own records. Lightning's sampler would pad them, and count some twice."""
         rank, ranks = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
-        return DataLoader(_Stream(lambda _: self.scoring_batches(records[rank::ranks]), ""), batch_size=None)
+        return _Loader(_Stream(lambda _: self.scoring_batches(records[rank::ranks]), ""), batch_size=None)
