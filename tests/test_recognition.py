@@ -77,6 +77,27 @@ def test_muon_update_is_near_the_svd_polar_factor(shape):
     torch.testing.assert_close(u.T @ orthogonalise(matrix[None])[0] @ v.T, torch.eye(32), atol=0.35, rtol=0)
 
 
+@pytest.mark.parametrize(
+    ("written", "english", "read"),
+    [
+        ("of?the", True, "of the"),
+        ("of?the", False, "ofthe"),
+        ("ver!sion", True, "version"),
+        ("ver sion", True, "ver sion"),
+        ("ofthe", True, "ofthe"),
+        ("docs.!org", True, "docs.org"),
+        ("x?76", True, "x 76"),
+        (" ", True, ""),
+    ],
+)
+def test_english_settles_doubtful_spaces_only(written, english, read):
+    alphabet = " .67cdefghinorstvx"
+    steps = np.eye(len(alphabet) + 1)
+    doubts = {"?": 0.9 * steps[0] + 0.1 * steps[1], "!": 0.4 * steps[0] + 0.6 * steps[1]}
+    line = np.array([doubts[mark] if mark in doubts else steps[alphabet.index(mark) + 1] for mark in written])
+    assert [piece.reading.text for piece in decode_words(line, alphabet, english)] == read.split()
+
+
 def test_a_line_is_decoded_word_by_word_with_places():
     path = np.array([1, 0, 2, 2, 0, 1, 1, 0, 3, 0, 2, 1])
     pieces = decode_words(np.eye(4)[path], " ab")

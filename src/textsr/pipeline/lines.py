@@ -22,8 +22,10 @@ from textsr.results import Reading
 
 _PRINT_WORDS = 8
 """A photo is taken for print if this many of its words stand in straight lines of three or more."""
-_LONGEST, _WIDEST_SPACE, _OVERHANG, _CROOKED = 12, 1.9, 0.4, 0.3
-"""In text heights: of a stretch that is read at once; within a line; past its ends; off a straight line."""
+_LONGEST, _WIDEST_SPACE, _OVERHANG = 20, 1.9, 0.8
+"""In text heights: of a stretch that is read at once; within a line; past its ends."""
+_CROOKED, _BAND, _TALLEST = 0.3, 0.45, 1.7
+"""In text heights: how far off a straight line a chain's words may lie, and other words; and how tall any may be."""
 _SURE = 0.75
 """Below this mean confidence, a stretch is read word by word after all."""
 
@@ -47,8 +49,7 @@ def read_print(
     if len(found) < _PRINT_WORDS:
         return [], list(found)
     outlines = _aligned(np.array([word.outline for word in found]))
-    lines = [chain for chain in chains(outlines, _WIDEST_SPACE) if len(chain) > 1]
-    stretches = [stretch for chain in lines for stretch in _stretches(outlines[chain], chain)]
+    stretches = [stretch for line in _lines(outlines) for stretch in _stretches(line)]
     if sum(len(stretch.members) for stretch in stretches if len(stretch.members) > 2) < _PRINT_WORDS:
         return [], list(found)
     crops = flatten_outlines(photo, [stretch.outline(*stretch.box[::2]) for stretch in stretches])
@@ -75,30 +76,52 @@ def _aligned(outlines: np.ndarray) -> np.ndarray:
     return aligned
 
 
-def _stretches(outlines: np.ndarray, chain: list[int]) -> Iterator[_Stretch]:
-    """A straight chain of words, cut at its widest gaps into parts that the recognizer reads well."""
-    points = outlines.reshape(-1, 2)
-    middles = (outlines + outlines[:, ::-1]).reshape(-1, 2) / 2
-    way = np.linalg.svd(middles - middles.mean(0), full_matrices=False)[2][0]
-    frame = frame_along(*way * np.sign(way @ (middles[-1] - middles[0])))
-    x, y = (points @ frame).reshape(outlines.shape).transpose(2, 0, 1)
-    heights = measure_all(outlines)[1]
-    height, spans = np.median(heights), np.stack([x.min(1), x.max(1)], 1)
-    if np.abs(y.mean(1) - y.mean()).max() > _CROOKED * height or heights.max() > 1.7 * height:
-        return
-    half = outlines.shape[1] // 2
-    top, bottom = np.quantile(y[:, :half].mean(1), 0.15), np.quantile(y[:, half:].mean(1), 0.85)
-    start, left = 0, spans[0, 0] - _OVERHANG * height
-    while start < len(chain):
-        reach = (spans[start:, 1] - left) / height
-        stop, right, following = len(chain), spans[-1, 1] + _OVERHANG * height, 0.0
-        if reach[-1] > _LONGEST and len(reach) > 1:
-            gaps = (spans[start + 1 :, 0] - spans[start:-1, 1]) / height
-            stop = start + 1 + int((gaps - np.maximum(np.abs(reach[:-1] - 0.75 * _LONGEST) - 3, 0)).argmax())
-            following = spans[stop, 0]  # a word that was missed in this gap goes with the first part
-            right = max(following - 2 * MARGIN * height, spans[stop - 1, 1])
-        yield _Stretch(frame, (left, top, right, bottom), chain[start:stop], spans[start:stop])
+def _lines(outlines: np.ndarray) -> Iterator[_Stretch]:
+    """Straight lines. Each grows from a chain of words, longest first, by whatever else lies along it.
+
+    That takes in the fragments, doubles and misdirected words at which a chain breaks.
+    """
+    centres, heights, free = outlines.mean(1), measure_all(outlines)[1], np.ones(len(outlines), bool)
+    for linked in sorted(chains(outlines, _WIDEST_SPACE), key=len, reverse=True):
+        if len(chain := [word for word in linked if free[word]]) < 2:
+            continue
+        middles = (outlines[chain] + outlines[chain, ::-1]).reshape(-1, 2) / 2
+        way = np.linalg.svd(middles - middles.mean(0), full_matrices=False)[2][0]
+        frame, height = frame_along(*way * np.sign(way @ (middles[-1] - middles[0]))), np.median(heights[chain])
+        aside = np.abs((centres - centres[chain].mean(0)) @ frame[:, 1]) / height
+        if aside[chain].max() > _CROOKED or heights[chain].max() > _TALLEST * height:
+            continue
+        along = np.flatnonzero(free & (aside < _BAND) & (heights <= _TALLEST * height))
+        x = outlines[along] @ frame[:, 0]
+        order = x.min(1).argsort()
+        along, spans = along[order], np.stack([x.min(1), x.max(1)], 1)[order]
+        runs = np.append(0, np.cumsum(_gaps(spans) > _WIDEST_SPACE * height))
+        joined = np.isin(runs, runs[np.isin(along, chain)])
+        free[along[joined]] = False
+        upper, lower = (side.mean(1) for side in np.split(outlines[chain] @ frame[:, 1], 2, 1))
+        left, right = spans[joined].min() - _OVERHANG * height, spans[joined].max() + _OVERHANG * height
+        box = left, np.quantile(upper, 0.15), right, np.quantile(lower, 0.85)
+        yield _Stretch(frame, box, along[joined].tolist(), spans[joined])
+
+
+def _gaps(spans: np.ndarray) -> np.ndarray:
+    """The clear space before each span but the first. They are in order, and may overlap."""
+    return spans[1:, 0] - np.maximum.accumulate(spans[:-1, 1])
+
+
+def _stretches(line: _Stretch) -> Iterator[_Stretch]:
+    """A line, cut at its widest gaps into parts that the recognizer reads well and quickly."""
+    frame, (left, top, end, bottom), members, spans = line
+    height, start = bottom - top, 0
+    gaps = _gaps(spans)
+    while end - left > _LONGEST * height and (gaps[start:] > 0).any():
+        off_length = np.maximum(np.abs((spans[1:, 0] - left) / height - 0.75 * _LONGEST) - 0.25 * _LONGEST, 0)
+        stop = start + 1 + int(np.where(gaps > 0, gaps / height - off_length, -np.inf)[start:].argmax())
+        following = spans[stop, 0]  # a word that was missed in this gap goes with the first part
+        right = following - min(2 * MARGIN * height, gaps[stop - 1])
+        yield _Stretch(frame, (left, top, right, bottom), members[start:stop], spans[start:stop])
         start, left = stop, following
+    yield _Stretch(frame, (left, top, end, bottom), members[start:], spans[start:])
 
 
 def _outline_of(piece: Piece, stretch: _Stretch, outlines: np.ndarray) -> np.ndarray:
