@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import matplotlib
 import pytest
@@ -185,6 +186,13 @@ def test_synthetic_text_keeps_to_any_alphabet(tmp_path, alphabet, word):
     texts = [text for _ in range(3) for text in next(batches).texts]
     assert word in texts
     assert set("".join(texts)) <= set(alphabet)
+
+
+def test_a_font_that_fails_at_a_small_size_does_not_end_training(monkeypatch):
+    monkeypatch.setattr("textsr.data.fonts.Face.set_small", failing := Mock(side_effect=OSError("raster overflow")))
+    words = experiment_data(["experiment=finetune_recognizer", "synthetic=1"])
+    assert next(words.training_batches(random.Random(0))).texts
+    assert failing.called
 
 
 def test_wandb_logs_offline(tmp_path, data):

@@ -3,6 +3,7 @@
 import random
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -128,8 +129,9 @@ class WordSource:
         face = self.fonts.pick(rng, text)
         text = face.shown(text) if spell(face.shown(text), self.alphabet) else text
         if printed:
-            ink = face.set_small(text, round(11 * 2.2 ** rng.random()), rng)
-            return Sample(ImageOps.invert(ink).convert("RGB"), text)
+            with suppress(OSError):  # a few fonts' hinting fails at some small size
+                ink = face.set_small(text, round(11 * 2.2 ** rng.random()), rng)
+                return Sample(ImageOps.invert(ink).convert("RGB"), text)
         if words == 1 and 2 < len(text) < 10 and text.isalnum() and rng.random() < (0.07 if text.isupper() else 0.01):
             return Sample(face.set_stacked(text, rng.randint(3, EM // 3)), text)
         if text.isalnum() and rng.random() < 0.08:
