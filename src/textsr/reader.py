@@ -25,7 +25,6 @@ from textsr.pipeline.words import Candidate, flatten_words, read_words, split_at
 from textsr.pixels import to_image
 from textsr.recognition.lexicon import Lexicon, LexiconSource
 from textsr.results import Line, Page, Reading, Word
-from textsr.spotting.instances import SURE_SCORE
 from textsr.weights.store import ModelSource
 
 Result = TypeVar("Result")
@@ -105,7 +104,7 @@ class Reader:
         """The (14, 2) outlines of a photo, in reading order. Unread, an upside-down one may start at its end."""
 
         def outlines(image: Image.Image) -> list[np.ndarray]:
-            found = [word.outline for word in detect(self.models.spotter(), image) if word.score > SURE_SCORE]
+            found = [word.outline for word in detect(self.models.spotter(), image)]
             return [found[index] for line in reading_order(found) for index in line]
 
         return _each(images, lambda sources: side_by_side(outlines, map(load_image, sources), is_small))

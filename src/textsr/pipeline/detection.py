@@ -16,6 +16,7 @@ from textsr.pipeline.crew import side_by_side
 from textsr.pipeline.running import device_of
 from textsr.results import Reading
 from textsr.spotting import maps
+from textsr.spotting.instances import SURE_SCORE
 from textsr.spotting.network import SIZE_STEP, Spotter
 from textsr.spotting.shape_transform import decode
 
@@ -25,7 +26,6 @@ _LEAST_CLOSE_ZOOM = 0.6
 """A large photo is also seen at this zoom, which finds words down to about 14 of its pixels in height."""
 _SMALL, _COMFORTABLE, _LARGE = 12, 18, 110
 """Text heights in the network's input: at which it merges words, is at ease, and splits them."""
-_LEAST_SCORE = 0.8
 _MOST_DISAGREEMENT = 2.2
 _TILE, _TILE_OVERLAP = 1280, 128
 _FLAT = 6
@@ -107,7 +107,7 @@ def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
     in_photo = ((outlines.mean(1) > 0) & (outlines.mean(1) < size)).all(1)
     return [
         Detection(outlines[index], scores[index], zoom, _read_both_ways(spotter, features, in_view[index]))
-        for index in np.flatnonzero(in_photo & (scores > _LEAST_SCORE))
+        for index in np.flatnonzero(in_photo & (scores > SURE_SCORE))
     ]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from textsr.spotting import maps
 
 SURE_SCORE = 0.85
-"""Above this, a region is taken for a word without being read."""
+"""Above this, a region is taken for a word."""
 _FEWEST_CELLS = 3
 _BACKGROUND_HANDICAP = 0.7
 """Text is split four ways and background is not, so an even contest would favour background."""
