@@ -77,7 +77,7 @@ def test_crnn_pytorch_weights_are_imported(command, tmp_path):
             f"rnn.{index}.{name}.{key}": value for name in layers for key, value in layers[name].state_dict().items()
         }
     old_style = {f"module.{key}": value for key, value in state.items() if "num_batches" not in key}
-    torch.save(old_style, tmp_path / "crnn.pth", _use_new_zipfile_serialization=False)
+    torch.save(old_style, tmp_path / "crnn.pth", _use_new_zipfile_serialization=torch.__version__ >= "2.14")
     assert command("import-crnn", tmp_path / "crnn.pth", "-o", tmp_path / "crnn")[0] == 0
     network = load("recognizer", tmp_path / "crnn")
     torch.testing.assert_close(network.second.weight_hh_l0, state["rnn.1.rnn.weight_hh_l0"], atol=1e-4, rtol=0)

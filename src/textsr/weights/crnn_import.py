@@ -27,6 +27,6 @@ def import_crnn(path: Path) -> Crnn:
             state[name] = tensor
         network.load_state_dict(state)
     except (OSError, RuntimeError, EOFError, KeyError, AttributeError, pickle.UnpicklingError) as error:
-        raise InputError(f"{path}: not a crnn.pytorch state dict ({error})") from error
+        raise InputError(f"{path}: cannot be read as a crnn.pytorch state dict ({error})") from error
     network.history = [{"imported": path.name}]
     return network
