@@ -87,9 +87,7 @@ class NearAttention(nn.Module):
         projected = self.query(cells), *self.key_value(memory).chunk(2, -1)
         query, key, value = (x.unflatten(-1, (self.slopes.shape[1], -1)).transpose(1, 2) for x in projected)
         bias = (-self.slopes * distance).to(query.dtype)
-        if (
-            query.is_cpu and query.dtype == torch.bfloat16
-        ):  # here the fused operation's gradient takes five times as long
+        if query.is_cpu and query.dtype == torch.bfloat16:  # the fused operation's gradient is slow there
             mixed = (query * query.shape[3] ** -0.5 @ key.mT).add_(bias).softmax(-1) @ value
         else:
             mixed = F.scaled_dot_product_attention(query, key, value, bias)
