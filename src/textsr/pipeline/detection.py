@@ -24,8 +24,8 @@ _FIRST_LOOK_PIXELS = 1280 * 720
 _MOST_FIRST_ZOOM = 1.25
 _LEAST_CLOSE_ZOOM = 0.6
 """A large photo is also seen at this zoom, which finds words down to about 14 of its pixels in height."""
-_MUCH_SHRUNK = 0.75
-"""Below this zoom, a look that finds small words, or none, has probably missed some."""
+_MUCH_SHRUNK, _PAGE_WORDS = 0.75, 150
+"""Below this zoom, a look that finds small words, or none, has probably missed some, unless it finds a page of them."""
 _SMALL, _COMFORTABLE, _LARGE = 12, 18, 110
 """Text heights in the network's input: at which it merges words, is at ease, and splits them."""
 _MOST_DISAGREEMENT = 2.2
@@ -77,7 +77,7 @@ def first_zoom(photo: Image.Image) -> float:
 
 def _closer_zoom(zoom: float, heights: list[float], pixels: int) -> float:
     """The zoom of a second look; no more than `zoom` if none is needed."""
-    shrunk_too_far = zoom < _MUCH_SHRUNK and min(heights, default=0) < _COMFORTABLE
+    shrunk_too_far = zoom < _MUCH_SHRUNK and len(heights) < _PAGE_WORDS and min(heights, default=0) < _COMFORTABLE
     closer = max(1.4 * zoom, _LEAST_CLOSE_ZOOM) if zoom < _LEAST_CLOSE_ZOOM or shrunk_too_far else zoom
     if small := [height for height in heights if height < _SMALL]:
         at_ease = zoom * min(_COMFORTABLE / float(np.median(small)), 2.5)
