@@ -40,6 +40,7 @@ class Int8Layer(nn.Module):
         self.per_step = (255 - self.zero) / peaks.clamp(min=0.1 * peaks.mean() + 1e-6)
         self.rounding = torch.tensor(self.zero + 0.5)
         self.geometry: tuple
+        bias: Tensor | None
         if isinstance(layer, nn.Linear):
             weight, bias, self.geometry = layer.weight[..., None, None], layer.bias, ((1, 1), (0, 0), (1, 1), 1)
         else:

@@ -32,9 +32,9 @@ class Lexicon:
         key = reading.text.lower()
         if key in self._entries:
             return Reading(self._entries[key], reading.confidence)
-        if not key:
+        if not key or not (match := process.extractOne(key, self._keys, scorer=Levenshtein.distance)):
             return reading
-        nearest, distance, _ = process.extractOne(key, self._keys, scorer=Levenshtein.distance)
+        nearest, distance, _ = match
         return Reading(self._entries[nearest], reading.confidence * (1 - distance / max(len(key), len(nearest))))
 
 
