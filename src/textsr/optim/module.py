@@ -26,6 +26,7 @@ class Optimisation:
         weight_decay: Muon's, for hidden matrices and kernels.
         warmup_steps: Length of the rise.
         decay_share: The last part of the run, by steps or time, over which the rate falls; 0 for none.
+        frozen: Parts of the network, by name, whose parameters do not train. Freezing the first ones saves time.
     """
 
     method: Literal["muon", "adam"] = "muon"
@@ -33,6 +34,7 @@ class Optimisation:
     weight_decay: float = 0.05
     warmup_steps: int = 50
     decay_share: float = 0.7
+    frozen: tuple[str, ...] = ()
 
     def rate(self, step: int, progress: float) -> float:
         rise, fall = (step + 1) / max(self.warmup_steps, 1), (1 - progress) / max(self.decay_share, 1e-9)
@@ -48,6 +50,11 @@ class NetworkModule(LightningModule):
         self.optimisation = optimisation
         self.samples_seen, self.progress = 0, 0.0
         self._frozen: list[Network] = []
+        for name in optimisation.frozen:
+            try:
+                network.get_submodule(name).requires_grad_(False)
+            except AttributeError as error:
+                raise InputError(f"cannot freeze {name!r}: {error}") from error
 
     def keep_frozen(self, network: Network) -> None:
         """From now on this network only infers, though gradients still pass through it."""
