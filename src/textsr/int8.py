@@ -1,4 +1,4 @@
-"""Inference in 8-bit integers through oneDNN, which saves about a third of a network's time on an x86 processor.
+"""Inference in 8-bit integers through oneDNN, which saves over half of a network's time on an x86 processor.
 
 Each layer's input range is measured once and stored with the weights. No scale depends on the batch, so batch-mates
 still change nothing beyond rounding.
@@ -8,11 +8,12 @@ import platform
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 
-from textsr.layers import ConvNorm, Network, Residual
+from textsr.layers import ConvNorm, FeedForward, Network, Residual
 
 Layer = ConvNorm | nn.Conv2d | nn.Linear
 
@@ -26,74 +27,109 @@ def is_supported() -> bool:
     return x86 and torch.backends.mkldnn.is_available() and hasattr(torch.ops.onednn, "qconv_pointwise")
 
 
+class Code(NamedTuple):
+    """How a layer's input is held in bytes: a channel's byte is `zero` + `per_unit` x its value."""
+
+    per_unit: Tensor
+    zero: int
+    mean: Tensor
+
+    @classmethod
+    def covering(cls, least: Tensor, mean: Tensor, greatest: Tensor) -> "Code":
+        """Each channel has its own step, since channels differ tenfold in range."""
+        below, above = (-least).clamp(min=0), greatest.clamp(min=0)
+        zero = int((254 * below.sum() / (below + above).sum().clamp(min=1e-6)).ceil())
+        steps = torch.maximum(below / max(zero, 1), above / (255 - zero))
+        return cls(1 / steps.clamp(min=0.1 * steps.mean() + 1e-8), zero, mean)
+
+
 class Int8Layer(nn.Module):
-    """A folded ConvNorm, a Conv2d or a Linear. It takes floats, or bytes from the layer before it.
+    """It takes floats, or bytes in its `code` from the layer before it. The code's steps go into the weights."""
 
-    Each input channel has its own step, which is multiplied into the weights: channels differ tenfold in range.
-    """
-
-    def __init__(self, layer: Layer, input_range: Tensor) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, code: Code, groups: int = 1) -> None:
         super().__init__()
-        least, mean, greatest = input_range.float()
-        peaks = torch.maximum(-least, greatest)
-        self.zero = 128 if (least < 0).any() else 0
-        self.per_step = (255 - self.zero) / peaks.clamp(min=0.1 * peaks.mean() + 1e-6)
-        self.rounding = torch.tensor(self.zero + 0.5)
-        self.geometry: tuple
-        bias: Tensor | None
-        if isinstance(layer, nn.Linear):
-            weight, bias, self.geometry = layer.weight[..., None, None], layer.bias, ((1, 1), (0, 0), (1, 1), 1)
-        else:
-            conv = layer.conv if isinstance(layer, ConvNorm) else layer
-            weight, bias, self.geometry = conv.weight, conv.bias, (conv.stride, conv.padding, (1, 1), conv.groups)
         assert bias is not None, "batch norm must be folded first"
-        weight = weight.detach() / self.per_step.view(self.geometry[3], -1, 1, 1)  # dense, or one group a channel
+        self.code, self.rounding = code, torch.tensor(code.zero + 0.5)
+        weight = weight.detach() / code.per_unit.view(groups, -1, 1, 1)  # dense, or one group a channel
         self.scales = (weight.abs().amax((1, 2, 3)) / _WEIGHT_LEVELS).clamp(min=1e-12)
-        levels = (weight / self.scales.view(-1, 1, 1, 1)).round().to(torch.int8).contiguous()
+        self.kernel = (weight / self.scales.view(-1, 1, 1, 1)).round()
         # Inputs are not centred, so rounded weights would shift every output. The bias takes that shift back.
-        mean_steps = (mean * self.per_step).view(self.geometry[3], -1, 1, 1)
-        self.bias = bias.detach() + ((weight - levels * self.scales.view(-1, 1, 1, 1)) * mean_steps).sum((1, 2, 3))
-        usual_input = [8, len(peaks), 32, 32]
-        self.kernel = torch.ops.onednn.qconv_prepack(levels, self.scales, 1.0, self.zero, *self.geometry, usual_input)
+        errors = weight - self.kernel * self.scales.view(-1, 1, 1, 1)
+        self.bias = bias.detach() + (errors * (code.mean * code.per_unit).view(groups, -1, 1, 1)).sum((1, 2, 3))
         self.kernel_zeros = torch.zeros(len(weight), dtype=torch.int32)
-        self.activation = "relu" if isinstance(layer, ConvNorm) and not layer.linear else "none"
         self.output = 1.0, 0, torch.float32
 
     def feed(self, following: "Int8Layer") -> None:
-        """Hand bytes straight to the layer that alone takes this one's output."""
-        self.scales, self.bias = (values * following.per_step for values in (self.scales, self.bias))
-        self.output = 1.0, following.zero, torch.uint8
+        """Give bytes, for a layer that alone takes this one's output, or for several that share its code."""
+        self.scales, self.bias = (values * following.code.per_unit for values in (self.scales, self.bias))
+        self.output = 1.0, following.code.zero, torch.uint8
 
-    def forward(self, x: Tensor) -> Tensor:
-        if x.ndim == 3:  # (batch, cells, channels) is a channels-last image of one row
-            return self(x[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1)[:, 0]
-        if x.is_floating_point():
-            x = self._as_bytes(x)
-        weights = self.kernel, self.scales, self.kernel_zeros, self.bias
-        after: tuple = *self.output, self.activation, [], ""
-        return torch.ops.onednn.qconv_pointwise(x, 1.0, self.zero, *weights, *self.geometry, *after)
+    def _inputs(self, x: Tensor) -> tuple:
+        """What oneDNN's operations take first."""
+        return x, 1.0, self.code.zero, self.kernel, self.scales, self.kernel_zeros, self.bias
 
-    def _as_bytes(self, x: Tensor) -> Tensor:
+    def _as_bytes(self, cells: Tensor) -> Tensor:
         """In slabs that stay in the cache, with whole rows as the inner loop: a few channels would make a slow one."""
-        cells = x.permute(0, 2, 3, 1)
-        steps = self.per_step.repeat(x.shape[3]) if x.shape[1] < 64 else self.per_step
+        if not cells.is_floating_point():
+            return cells
+        steps = self.code.per_unit.repeat(cells.shape[-2]) if cells.shape[-1] < 64 else self.code.per_unit
         rows = cells.reshape(-1, steps.shape[0])
         slabs = rows.tensor_split(1 + rows.numel() // (_SLAB * torch.get_num_threads()))
         # Two casts are quicker than one.
         levels = [torch.addcmul(self.rounding, slab, steps).clamp_(0, 255).short().byte() for slab in slabs]
-        return (torch.cat(levels) if len(levels) > 1 else levels[0]).view(cells.shape).permute(0, 3, 1, 2)
+        return (torch.cat(levels) if len(levels) > 1 else levels[0]).view(cells.shape)
+
+
+class Int8Conv(Int8Layer):
+    def __init__(self, layer: ConvNorm | nn.Conv2d, code: Code) -> None:
+        conv = layer.conv if isinstance(layer, ConvNorm) else layer
+        super().__init__(conv.weight, conv.bias, code, conv.groups)
+        self.geometry = conv.stride, conv.padding, (1, 1), conv.groups
+        self.activation = "relu" if isinstance(layer, ConvNorm) and not layer.linear else "none"
+        levels, usual_input = self.kernel.to(torch.int8).contiguous(), [8, conv.in_channels, 32, 32]
+        self.kernel = torch.ops.onednn.qconv_prepack(levels, self.scales, 1.0, code.zero, *self.geometry, usual_input)
+
+    def forward(self, x: Tensor) -> Tensor:
+        inputs = self._inputs(self._as_bytes(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2))
+        return torch.ops.onednn.qconv_pointwise(*inputs, *self.geometry, *self.output, self.activation, [], "")
+
+
+class Int8Linear(Int8Layer):
+    def __init__(self, layer: nn.Linear, code: Code) -> None:
+        super().__init__(layer.weight[..., None, None], layer.bias, code)
+        self.kernel = torch.ops.onednn.qlinear_prepack(self.kernel.flatten(1).to(torch.int8), None)
+        self.activation = "none"
+
+    def feed_through_gelu(self, following: "Int8Linear") -> None:
+        """A step cannot pass through GELU into the weights, so all of the following layer's channels must share one."""
+        self.activation = "gelu"
+        self.output = 1 / float(following.code.per_unit[0]), following.code.zero, torch.uint8
+
+    def forward(self, x: Tensor) -> Tensor:
+        inputs = self._inputs(self._as_bytes(x))
+        return torch.ops.onednn.qlinear_pointwise(*inputs, *self.output, self.activation, [], "none")
 
 
 def convert(network: Network) -> None:
     """Replace, in place, each layer that has a range. The network's batch norm must have been folded."""
+    ranges = {name: values.float().clone() for name, values in network.ranges.items()}
+    blocks = {name: block for name, block in network.named_modules() if isinstance(block, FeedForward)}
+    blocks = {name: block for name, block in blocks.items() if {f"{name}.1", f"{name}.3"} <= ranges.keys()}
+    for least, _, greatest in (ranges[f"{name}.3"] for name in blocks):
+        least[:], greatest[:] = least.min(), greatest.max()
     for name, layer in list(_layers(network)):
-        if name in network.ranges:
-            network.set_submodule(name, Int8Layer(layer, network.ranges[name]))
-    for chain in network.modules():
-        if isinstance(chain, nn.Sequential | Residual):
-            for first, second in pairwise(chain.children()):
-                if isinstance(first, Int8Layer) and isinstance(second, Int8Layer):
-                    first.feed(second)
+        if name in ranges:
+            code = Code.covering(*ranges[name])
+            network.set_submodule(
+                name, Int8Linear(layer, code) if isinstance(layer, nn.Linear) else Int8Conv(layer, code)
+            )
+    for block in blocks.values():
+        cast(Int8Linear, block[1]).feed_through_gelu(cast(Int8Linear, block[3]))
+        block[2] = nn.Identity()
+    chains = [chain.children() for chain in network.modules() if isinstance(chain, nn.Sequential | Residual)]
+    for first, second in [*(pair for chain in chains for pair in pairwise(chain)), *network.links()]:
+        if isinstance(first, Int8Layer) and isinstance(second, Int8Layer):
+            first.feed(second)
 
 
 def measure_ranges(network: Network, batches: Iterable[tuple[Tensor, ...]]) -> dict[str, Tensor]:
@@ -122,6 +158,6 @@ def measure_ranges(network: Network, batches: Iterable[tuple[Tensor, ...]]) -> d
 def _layers(network: nn.Module) -> Iterator[tuple[str, Layer]]:
     """All but the last, and the lone depthwise convolutions, which are quicker than their input could be rounded."""
     for name, layer in network.named_modules():
-        lone_and_dense = isinstance(layer, nn.Conv2d) and layer.groups == 1 and not name.endswith(".conv")
-        if isinstance(layer, Layer) and (lone_and_dense or not isinstance(layer, nn.Conv2d)) and name != "head":
+        left_out = isinstance(layer, nn.Conv2d) and (layer.groups > 1 or name.endswith(".conv"))
+        if isinstance(layer, Layer) and not left_out and name != "head":
             yield name, layer

@@ -26,6 +26,10 @@ class Network(nn.Module):
         self.ranges: dict[str, Tensor] = {}
         """Each layer's usual inputs, where they have been measured for 8-bit inference."""
 
+    def links(self) -> list[tuple[nn.Module, nn.Module]]:
+        """Pairs of layers in different blocks, where the first's output goes to the second and to layers alone."""
+        return []
+
 
 class ConvNorm(nn.Module):
     """Convolution, batch norm and, unless `linear`, ReLU."""
@@ -94,6 +98,11 @@ class NearAttention(nn.Module):
         return self.out(mixed.transpose(1, 2).flatten(2))
 
 
+class FeedForward(nn.Sequential):
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__(nn.LayerNorm(width), nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, width))
+
+
 class Mixer(nn.Module):
     """A transformer layer on a feature map, whose cells attend to each other or to one `memory` vector a column."""
 
@@ -102,9 +111,7 @@ class Mixer(nn.Module):
         self.local = nn.Conv2d(width, width, 3, padding=1, groups=width)
         self.norm = nn.LayerNorm(width)
         self.attention = NearAttention(width, heads)
-        self.mlp = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, expansion * width), nn.GELU(), nn.Linear(expansion * width, width)
-        )
+        self.mlp = FeedForward(width, expansion * width)
 
     def forward(self, x: Tensor, memory: Tensor | None = None) -> Tensor:
         columns = x.shape[3]

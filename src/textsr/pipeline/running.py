@@ -36,6 +36,7 @@ def choose_device(name: str | torch.device | None) -> torch.device:
 
 def prepare(network: Network, device: torch.device, use_int8: bool) -> Network:
     """Fold batch norm and move to the device, channels last; on a CPU, perhaps in 8-bit integers."""
+    heap.expect_large_blocks()
     fold_batch_norm(network)
     if use_int8 and device.type == "cpu" and int8.is_supported():
         int8.convert(network)

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from textsr.geometry.crops import CROP_HEIGHT, MARGIN
 from textsr.geometry.outline import SIDE_POINTS
 from textsr.geometry.spline import flatten, widen
+from textsr.int8 import Int8Layer
 from textsr.layers import ConvNorm, Network, Residual
 from textsr.spotting.attention import AttentionReader
 from textsr.spotting.labels import Targets
@@ -96,8 +97,15 @@ class FastSpotter(Spotter):
         self.narrow = nn.ModuleList(ConvNorm(a, b, 1) for a, b in zip(widths[1:], widths, strict=False))
         self.head = nn.Conv2d(32, len(REGIONS) + OFFSET_COUNT, 3, padding=1)
 
+    def links(self) -> list[tuple[nn.Module, nn.Module]]:
+        return [
+            (list(stage.children())[-1], lateral) for stage, lateral in zip(self.stages, self.lateral, strict=True)
+        ]
+
     def forward(self, photos: Tensor) -> tuple[Tensor, Tensor]:
-        x, levels = standardised(photos), []
+        # The first layer's range is that of a pixel, so in 8 bits its code is the photo's own bytes.
+        as_they_are = photos.dtype == torch.uint8 and isinstance(self.stages.get_submodule("0.0"), Int8Layer)
+        x, levels = photos if as_they_are else standardised(photos), []
         for stage, lateral in zip(self.stages, self.lateral, strict=True):
             x = stage(x)
             levels.append(lateral(x))
