@@ -1,7 +1,8 @@
 """The public pipeline: `Reader` and `rectify`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar, cast, overload
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar, cast, overload
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ from textsr.images import ImageSource, Photo, is_single, load_image, load_photo,
 from textsr.pipeline.crew import side_by_side
 from textsr.pipeline.detection import detect
 from textsr.pipeline.lines import read_print
+from textsr.pipeline.mending import mend
 from textsr.pipeline.models import Models
 from textsr.pipeline.reading import EngineCallable
 from textsr.pipeline.restoration import restore
@@ -31,6 +33,13 @@ Result = TypeVar("Result")
 Images = ImageSource | Iterable[ImageSource]
 
 _WORDS_AT_ONCE, _PAGES_AT_ONCE = 128, 8
+
+
+class _Spotted(NamedTuple):
+    photo: Photo
+    image: Image.Image
+    printed: list[Candidate]
+    loose: list[Candidate]
 
 
 class Reader:
@@ -146,16 +155,17 @@ class Reader:
         """The whole photo at twice the size: bicubic, with each word enhanced in place."""
 
         def restored(image: Image.Image) -> Image.Image:
-            words = self._spot(image)
+            words = list(chain(*self._spot(image)))
             read_words(self.models.crop_reader(), [words])  # the enhancer needs each word the right way up
             return restore(self.models.enhancer(), image, [word.outline for word in words])
 
         return _each(images, lambda sources: side_by_side(restored, map(load_image, sources), is_small))
 
-    def _spot(self, image: Image.Image) -> list[Candidate]:
+    def _spot(self, image: Image.Image) -> tuple[list[Candidate], list[Candidate]]:
+        """The words of printed lines, which are read already, and the others."""
         found, reader = detect(self.models.spotter(), image), self.models.line_reader()
         printed, found = read_print(reader, image, found) if reader else ([], found)
-        return printed + flatten_words(image, found, self.models.spotter_may_read)
+        return printed, flatten_words(image, found, self.models.spotter_may_read)
 
     def _pages(
         self, photos: Iterator[tuple[Photo, Image.Image]], min_confidence: float, lexicon: LexiconSource | None
@@ -163,11 +173,17 @@ class Reader:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be between 0 and 1, not {min_confidence}")
         correct = _correction(lexicon)
-        spotted = side_by_side(lambda job: (job[0], self._spot(job[1])), photos, lambda job: is_small(job[1]))
+        spotted = side_by_side(lambda job: _Spotted(*job, *self._spot(job[1])), photos, lambda job: is_small(job[1]))
         for group in in_groups(spotted, _share_of_a_group, eager=True):
-            read_words(self.models.crop_reader(), [words for _, words in group])
-            for photo, words in group:
+            for photo, words in self._read_together(group):
                 yield _page(photo, [part for word in words for part in split_at_spaces(word)], min_confidence, correct)
+
+    def _read_together(self, group: list[_Spotted]) -> list[tuple[Photo, list[Candidate]]]:
+        read_words(self.models.crop_reader(), [spotted.printed + spotted.loose for spotted in group])
+        loose = [spotted.loose for spotted in group]
+        if reader := self.models.line_reader():
+            loose = mend(self.models.spotter(), reader, [(spotted.image, spotted.loose) for spotted in group])
+        return [(spotted.photo, spotted.printed + words) for spotted, words in zip(group, loose, strict=True)]
 
 
 def rectify(image: ImageSource, polygon: ArrayLike) -> Image.Image:
@@ -197,9 +213,9 @@ def _correction(lexicon: LexiconSource | None) -> Callable[[Reading], Reading]:
     return (lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)).correct
 
 
-def _share_of_a_group(spotted: tuple[Photo, list[Candidate]]) -> float:
-    photo, words = spotted
-    return max(1 / _PAGES_AT_ONCE, len(words) / _WORDS_AT_ONCE, photo.size[0] * photo.size[1] / PIXELS_AT_ONCE)
+def _share_of_a_group(spotted: _Spotted) -> float:
+    words, pixels = len(spotted.printed) + len(spotted.loose), spotted.image.width * spotted.image.height
+    return max(1 / _PAGES_AT_ONCE, words / _WORDS_AT_ONCE, pixels / PIXELS_AT_ONCE)
 
 
 def _page(

@@ -66,6 +66,14 @@ def section(outline: np.ndarray, start: float, stop: float) -> np.ndarray:
     return np.stack([np.interp(places, np.arange(len(outline)), axis) for axis in outline.T], 1).astype(np.float32)
 
 
+def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One outline for two, where the first's tail meets the second's head."""
+    half = len(first) // 2
+    upper, lower = (first[half - 1] + second[0]) / 2, (first[half] + second[-1]) / 2
+    top = np.vstack([first[: half - 1], upper, second[1:half]])
+    return from_sides(top, np.vstack([second[half:-1], lower, first[half + 1 :]]), half)
+
+
 def turn_over(outline: np.ndarray) -> np.ndarray:
     """The same shape, read from the other end."""
     return np.roll(outline, len(outline) // 2, 0)

@@ -26,18 +26,23 @@ def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return areas
 
 
+def rivals(polygons: Sequence[np.ndarray], share: float) -> dict[int, set[int]]:
+    """For each polygon, the others with which it has more than `share` of the smaller one in common."""
+    own = shapes(polygons)
+    areas, found = shapely.area(own), defaultdict(set)
+    for left, right, shared in zip(*overlaps(own, own), strict=True):
+        if left != right and shared > share * min(areas[left], areas[right]):
+            found[int(left)].add(int(right))
+    return found
+
+
 def undominated(
     polygons: Sequence[np.ndarray], merits: Sequence[float], compete: Callable[[int, int], bool]
 ) -> list[int]:
     """Keep polygons from the best down, dropping any that mostly overlaps a kept one with which it competes."""
-    own = shapes(polygons)
-    areas = shapely.area(own)
-    rivals = defaultdict(set)
-    for left, right, shared in zip(*overlaps(own, own), strict=True):
-        if compete(left, right) and shared > 0.5 * min(areas[left], areas[right]):
-            rivals[left].add(right)
+    overlapped = rivals(polygons, 0.5)
     kept: set[int] = set()
     for index in np.argsort(merits)[::-1].tolist():
-        if not rivals[index] & kept:
+        if not any(compete(index, other) for other in overlapped[index] & kept):
             kept.add(index)
     return sorted(kept)

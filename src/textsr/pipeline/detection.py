@@ -51,14 +51,14 @@ class Detection:
 def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
     """One look at about a megapixel; a closer one for large photos or small print; a farther one for huge letters."""
     pixels, zoom = np.asarray(photo), first_zoom(photo)
-    found = _look(spotter, pixels, zoom)
+    found = look(spotter, pixels, zoom)
     heights = [word.seen_height for word in found]
     if (closer := _closer_zoom(zoom, heights, photo.width * photo.height)) > zoom:
-        found += _look(spotter, pixels, closer)
+        found += look(spotter, pixels, closer)
     if not found or max(heights, default=0) > _LARGE:
-        found += _look(spotter, pixels, zoom / 2.5)
+        found += look(spotter, pixels, zoom / 2.5)
     if not found:
-        found += _look(spotter, pixels, zoom / 5)
+        found += look(spotter, pixels, zoom / 5)
     if len({word.zoom for word in found}) < 2:
         return found
 
@@ -102,7 +102,8 @@ def zoomed(pixels: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
     return cv2.copyMakeBorder(view, 0, spare_height, 0, spare_width, cv2.BORDER_REPLICATE), view_size / size
 
 
-def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
+def look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
+    """The words that the spotter finds at one zoom, in the pixels' own coordinates."""
     view, exact_zoom = zoomed(pixels, zoom)
     logits, offsets, *features = predict(spotter, view)
     in_view, scores = decode(logits, offsets, spotter.side_points)

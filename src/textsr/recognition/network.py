@@ -36,7 +36,12 @@ class FastRecognizer(Recognizer):
         self.norm = nn.LayerNorm(256)
         self.head = nn.Linear(256, len(alphabet) + 1)
 
-    def forward(self, crops: Tensor) -> Tensor:
+    def strokes(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        """The features of each residual block, which see a letter or two at a time."""
         mean, spread = brightness_and_contrast(crops)
-        columns = self.sequence(self.collapse(self.visual((crops - mean) / spread)))
+        fine = self.visual[:4]((crops - mean) / spread)
+        return fine, self.visual[4:6](fine)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        columns = self.sequence(self.collapse(self.visual[6](self.strokes(crops)[1])))
         return self.head(self.norm(columns[:, :, 0].transpose(1, 2)))

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from textsr.data.camera import axes, warp
 from textsr.data.chance import Dice
 from textsr.layers import brightness_and_contrast
 from textsr.metrics.similarity import TSSIM_C1, TSSIM_C2, structural_similarity
+from textsr.recognition.network import FastRecognizer
 
 
 @dataclass
@@ -24,6 +26,8 @@ class Loss:
         edges: Weight, within the pixel term, of the error's differences between neighbouring pixels. They stress the
             small features, such as the gap in an i, that tell letters apart.
         reading: Weight of the frozen recognizer's CTC loss on the output. It needs labels.
+        strokes: Weight of the distance between output and target in the frozen recognizer's convolutions. They answer
+            to the parts of letters, and unlike its reading cannot mend a wrong one from its context.
         c1: TSSIM's constant for luminance.
         c2: TSSIM's constant for contrast and structure.
     """
@@ -36,15 +40,24 @@ class Loss:
     c1: float = TSSIM_C1
     c2: float = TSSIM_C2
     reading: float = 0.0
+    strokes: float = 0.0
 
     def total(self, terms: dict[str, Tensor]) -> Tensor:
-        weights = {"pixel": 1, "prior": self.alpha, "consistency": self.beta, "reading": self.reading}
+        weights = {"pixel": 1, "prior": self.alpha, "consistency": self.beta}
+        weights |= {"reading": self.reading, "strokes": self.strokes}
         return torch.stack([weights[name] * term for name, term in terms.items()]).sum()
 
     def pixel(self, made: Tensor, target: Tensor) -> Tensor:
         scale = brightness_and_contrast(target)[1] + 0.05 if self.relative else 1
         error = (made - target) / scale
         return error.square().mean() + self.edges * sum(error.diff(dim=axis).square().mean() for axis in (2, 3))
+
+    def stroke_distance(self, recognizer: FastRecognizer, made: Tensor, target: Tensor) -> Tensor:
+        """Both are shifted alike, so that no pattern tied to the recognizer's strides can stand in for a stroke."""
+        top, left = torch.randint(4, (2,)).tolist()
+        shifted = (F.pad(x, (left, 3 - left, top // 2, 1 - top // 2), "replicate")[..., 1:, 3:] for x in (made, target))
+        levels = zip(*map(recognizer.strokes, shifted), strict=True)
+        return torch.stack([F.mse_loss(ours.float(), true.float()) / true.float().square().mean() for ours, true in levels]).sum()
 
     def prior(self, student: Tensor, teacher: Tensor) -> Tensor:
         """L1 plus KL divergence of (batch, steps, classes) probabilities, each a mean over all entries."""
