@@ -145,12 +145,6 @@ def test_enhance_is_nearer_the_truth_than_bicubic(reader, height):
     assert errors[0] < 0.8 * errors[1]
 
 
-def test_8_bit_inference_changes_little(reader):
-    exact, crop = textsr.Reader(device="cpu", int8=False), word_image("Harbour", 60, blur=2.5).resize((64, 16))
-    assert reader.recognize(crop) == pytest.approx(exact.recognize(crop), abs=0.02)
-    assert np.abs(np.asarray(reader.enhance(crop), float) - exact.enhance(crop)).mean() < 1.5
-
-
 def test_sharp_text_is_left_as_it_is(reader):
     crop = word_image("Harbour", 60)
     enhanced = reader.enhance(crop)

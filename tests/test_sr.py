@@ -1,7 +1,9 @@
 import pytest
 import torch
+from drawn import page_image
 
 from textsr.data.batches import PairBatch
+from textsr.geometry.crops import resized
 from textsr.layers import resample_by_matrices
 from textsr.optim.module import Optimisation
 from textsr.recognition.crnn import Crnn
@@ -9,6 +11,7 @@ from textsr.sr.interpreter import RecurrentPositions
 from textsr.sr.loss import Loss
 from textsr.sr.module import EnhancerModule
 from textsr.sr.network import FastEnhancer
+from textsr.sr.prior import committed
 from textsr.sr.tatt import Rectifier, RowScan, Tatt, _before_shuffle
 from textsr.weights import start
 
@@ -100,3 +103,27 @@ def test_the_gpu_way_of_resampling_equals_torchs(size, mode, antialias):
     images = torch.rand(2, 3, 12, 40)
     wanted = torch.nn.functional.interpolate(images, size, mode=mode, antialias=antialias)
     torch.testing.assert_close(resample_by_matrices(images, size, mode, antialias), wanted, atol=1e-5, rtol=0)
+
+
+def test_strokes_tell_one_wrong_letter_from_a_change_of_light():
+    def crop(text):
+        return resized(page_image([(6, 0, text)], (128, 32), 26)[0], 128, 32)[None] / 255
+
+    recognizer, target = start.stored_recognizer("fast").eval(), crop("Liberia")
+    same, dimmed, wrong = (
+        Loss().stroke_distance(recognizer, made, target) for made in (target, 0.8 * target, crop("Liberla"))
+    )
+    assert same == 0
+    assert wrong > 3 * dimmed
+
+
+def test_a_crnn_also_gives_a_loss_on_strokes():
+    made = torch.rand(2, 3, 32, 128, requires_grad=True)
+    Loss().stroke_distance(Crnn().eval(), made, torch.rand_like(made)).backward()
+    assert made.grad.any()
+
+
+def test_a_committed_prior_holds_only_what_was_read():
+    prior = torch.tensor([[[0.1, 0.3, 0.6], [0.0, 0.0, 1.0]]])
+    assert torch.allclose(committed(prior, ["i"], "il")[0, 0], torch.tensor([0.1, 0.9, 0.0]))
+    assert torch.allclose(committed(prior, [""], "il").sum(2), torch.ones(1, 2))

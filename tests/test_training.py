@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,8 +17,10 @@ import pytest
 import torch
 from drawn import sign, word_image
 from omegaconf import OmegaConf
+from PIL import ImageFont
 
 import textsr
+from textsr.data.fonts import Fonts
 from textsr.data.scenes import SceneData
 from textsr.optim.module import Optimisation
 from textsr.training import lightning
@@ -151,10 +154,21 @@ def test_a_loaded_batch_is_reused_and_varied_afresh(tmp_path, data, monkeypatch)
     assert [len(set(sums)) for sums in zip(*steps, strict=True)] == [1, 4]
 
 
-def test_the_reading_loss_trains_an_enhancer(tmp_path, data):
+@pytest.mark.parametrize("term", ["reading", "strokes"])
+def test_a_recognizers_losses_train_an_enhancer(tmp_path, data, term):
     settings = [*small("enhancer", data, steps=1), "+trainer.limit_val_batches=0"]
-    runs = [fit(tmp_path / str(weight), [*settings, f"++model.init_args.loss.reading={weight}"]) for weight in (0, 9)]
+    runs = [fit(tmp_path / str(weight), [*settings, f"++model.init_args.loss.{term}={weight}"]) for weight in (0, 9)]
     assert not torch.equal(*(load("enhancer", run).head.weight for run in runs))
+
+
+def test_frozen_parts_keep_their_weights(tmp_path, data):
+    key = "+model.init_args.optimisation.frozen"
+    settings = [*small("spotter", data), "+trainer.limit_val_batches=0", "lr=0.1"]
+    before, after = load("spotter", "fast"), load("spotter", fit(tmp_path, [*settings, f"{key}=[stages.0]"]))
+    same = [torch.equal(*(net.stages[stage][0].conv.weight for net in (before, after))) for stage in (0, 1)]
+    assert same == [True, False]
+    with pytest.raises(SystemExit, match="cannot freeze 'stem'"):
+        fit(tmp_path / "other", [*settings, f"{key}=[stem]"])
 
 
 def test_nothing_to_train_on_is_an_error(tmp_path):
@@ -193,6 +207,21 @@ def test_a_font_that_fails_at_a_small_size_does_not_end_training(monkeypatch):
     words = experiment_data(["experiment=finetune_recognizer", "synthetic=1"])
     assert next(words.training_batches(random.Random(0))).texts
     assert failing.called
+
+
+def test_a_font_that_cannot_be_drawn_is_passed_over(tmp_path, monkeypatch):
+    for name in ("DejaVuSans.ttf", "DejaVuSerif.ttf"):
+        shutil.copy(Path(matplotlib.get_data_path(), "fonts/ttf", name), tmp_path)
+    draw = ImageFont.FreeTypeFont.getmask2
+
+    def failing(font, *arguments, **options):
+        if "Serif" in font.getname()[0]:
+            raise OSError("raster overflow")
+        return draw(font, *arguments, **options)
+
+    monkeypatch.setattr(ImageFont.FreeTypeFont, "getmask2", failing)
+    fonts, rng = Fonts([tmp_path]), random.Random(0)
+    assert all(fonts.pick(rng, "word").set_line("word").getbbox() for _ in range(20))
 
 
 def test_wandb_logs_offline(tmp_path, data):

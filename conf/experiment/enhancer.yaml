@@ -9,8 +9,8 @@ prior: ${recognizer}
 student: false
 alpha: 0.0
 beta: 0.0
-lr: 1.5e-3
-batch_size: 24
+lr: 1.2e-3
+batch_size: 32
 pair_share: 0.15
 synthetic: 0.8
 pairs:
@@ -23,8 +23,8 @@ scenes:
 
 model:
   init_args:
-    loss: {degrees: 0.0, relative: true, edges: 3.0}
-    hinted_share: 0.4
+    loss: {degrees: 0.0, relative: true, edges: 3.0, strokes: 6.0}
+    hinted_share: 0.7
     optimisation: {weight_decay: 0.02}
 data:
   init_args:

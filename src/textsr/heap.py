@@ -8,7 +8,7 @@ _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 _LARGE_BLOCK = 31 * 2**20
 """Just under the most that glibc adapts to."""
-_SECONDS_BETWEEN_TRIMS = 0.5
+_SECONDS_BETWEEN_TRIMS = 2
 _last_trim = time.monotonic()
 
 
@@ -31,7 +31,7 @@ def return_free_memory() -> None:
 
     What is returned must be faulted in again, so a quick run of calls returns it only now and then.
     """
-    global _last_trim  # noqa: PLW0603 (the heap is the whole process's too)
+    global _last_trim
     if _GLIBC and time.monotonic() - _last_trim > _SECONDS_BETWEEN_TRIMS:
         _GLIBC.malloc_trim(0)
         _last_trim = time.monotonic()

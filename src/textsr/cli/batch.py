@@ -47,9 +47,9 @@ class Batch:
             except InputError as error:
                 self.fail(error)
 
-    def save(self, image: "Image.Image | bytes", file: Path, folder: Path, tag: str = "") -> str:
+    def save(self, png: bytes, file: Path, folder: Path, tag: str = "") -> str:
         name = self.names[file]
-        return save_new(image, folder / name.parent, name.stem + tag)
+        return save_new(png, folder / name.parent, name.stem + tag)
 
     def finish(self) -> None:
         raise typer.Exit(int(self._failed))
@@ -61,9 +61,8 @@ def as_png(image: "Image.Image") -> bytes:
     return content.getvalue()
 
 
-def save_new(image: "Image.Image | bytes", folder: Path, stem: str) -> str:
-    """Write an image or a PNG's bytes, numbered if its name is taken. Returns the path, ready to be printed."""
-    content = image if isinstance(image, bytes) else as_png(image)
+def save_new(png: bytes, folder: Path, stem: str) -> str:
+    """Write a PNG, numbered if its name is taken. Returns the path, ready to be printed."""
     folder.mkdir(parents=True, exist_ok=True)
     for number in count(1):
         path = folder / f"{stem}{f'-{number}' * (number > 1)}.png"
@@ -71,7 +70,7 @@ def save_new(image: "Image.Image | bytes", folder: Path, stem: str) -> str:
             path.touch(exist_ok=False)
             break
     try:
-        path.write_bytes(content)
+        path.write_bytes(png)
     except BaseException:  # Ctrl-C too: leave no half-written file
         path.unlink(missing_ok=True)
         raise

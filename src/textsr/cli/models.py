@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from textsr.cli import options
-from textsr.cli.batch import save_new
+from textsr.cli.batch import as_png, save_new
 from textsr.cli.console import print_rows, printable
 from textsr.errors import InputError
 
@@ -44,7 +44,7 @@ def check(
 
     findings, samples = check_data(overrides)
     print_rows([{"finding": name, "value": value} for name, value in findings.items()], as_json=False)
-    print(save_new(samples, output, "samples"))
+    print(save_new(as_png(samples), output, "samples"))
 
 
 @app.command()

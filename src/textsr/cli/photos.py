@@ -49,7 +49,7 @@ def read(
         ):
             file, tag = Path(page.source or ""), f"-page{page.number}" * (page.number > 1)
             if draw:
-                batch.save(page.draw(), file, draw, tag)
+                batch.save(as_png(page.draw()), file, draw, tag)
             if icdar:
                 _write_icdar(page, icdar / f"res_{file.stem}{tag}.txt", batch)
             yield page
@@ -118,7 +118,7 @@ def enhance(
 
     for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
         for (file, _), image in zip(group, reader.enhance([crop for _, crop in group]), strict=True):
-            print(batch.save(image, file, output), flush=True)
+            print(batch.save(as_png(image), file, output), flush=True)
     batch.finish()
 
 
@@ -153,7 +153,7 @@ def inspect(
 
     batch, reader = Batch(paths), new_reader(spotter=spotter, device=device)
     for file, image in batch.load(load_image):
-        print(batch.save(spotter_view(reader.models.spotter(), image), file, output), flush=True)
+        print(batch.save(as_png(spotter_view(reader.models.spotter(), image)), file, output), flush=True)
     batch.finish()
 
 
@@ -169,4 +169,4 @@ def demo(
     for word in page.words:
         print(f"{word.confidence:.2f}  {word.text}")
     for tag, image in {"": photo, "-steps": show_steps(reader, page), "-restored": reader.restore(photo)}.items():
-        print(save_new(image, output, f"sign{tag}"))
+        print(save_new(as_png(image), output, f"sign{tag}"))

@@ -1,6 +1,7 @@
 """Settings of the whole process, which a command may choose and a library may not."""
 
 import gc
+import os
 from typing import TYPE_CHECKING, Any
 
 from textsr import heap
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 def new_reader(**settings: Any) -> "Reader":
     """Call it before importing anything that needs torch: it imports that sooner."""
     heap.share_between_threads()
+    # By default torch's threads spin long for each other, which is ten times slower while another program has a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     gc.disable()  # torch's import makes objects that all stay, and searching them for garbage takes a second
     try:
         from textsr.reader import Reader

@@ -13,6 +13,7 @@ from pathlib import Path
 from fontTools.ttLib import TTFont, TTLibError
 from PIL import Image, ImageDraw, ImageFont
 
+from textsr.data.alphabet import PRINTABLE
 from textsr.errors import InputError
 
 EM = 48
@@ -43,6 +44,7 @@ class Face:
             self.font = ImageFont.truetype(path, EM, layout_engine=ImageFont.Layout.BASIC)
             with TTFont(path, lazy=True) as tables:
                 self.characters = frozenset(map(chr, tables.getBestCmap() or ()))
+        self.font.getmask(PRINTABLE)  # a glyph that FreeType cannot draw must fail now, not hours into a run
         self._capitals_only = self.font.getbbox("gpy", anchor="ls")[3] < EM / 20
 
     def shown(self, text: str) -> str:

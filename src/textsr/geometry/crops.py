@@ -29,8 +29,9 @@ def crop_width(aspect: float) -> int:
     return 64 * max(round(CROP_HEIGHT * aspect / 64 + 0.25), 3)
 
 
-def reading_width(image: Image.Image) -> int:
-    return crop_width(image.width / image.height)
+def reading_width(crop: Image.Image | Tensor) -> int:
+    width, height = crop.size if isinstance(crop, Image.Image) else crop.shape[:0:-1]
+    return crop_width(width / height)
 
 
 def resized(image: Image.Image, width: int, height: int) -> Tensor:

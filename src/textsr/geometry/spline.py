@@ -45,19 +45,20 @@ def rectangle_points(side_points: int) -> Tensor:
     return torch.stack([torch.cat([along, along.flip(0)]), torch.cat([-across, across])], 1)
 
 
-def _between_nodes(nodes: int, pixels: int, like: Tensor) -> Tensor:
+@lru_cache(maxsize=64)
+def _between_nodes(nodes: int, pixels: int, device: torch.device, dtype: torch.dtype) -> Tensor:
     """(pixels, nodes) weights that interpolate linearly along one axis."""
-    places = (pixel_centres(pixels, like.device, like.dtype)[:, None] + 1) * (nodes - 1) / 2
-    return (1 - (places - torch.arange(nodes, device=like.device)).abs_()).clamp_(min=0)
+    with torch.inference_mode(False):
+        places = (pixel_centres(pixels, device, dtype)[:, None] + 1) * (nodes - 1) / 2
+        return (1 - (places - torch.arange(nodes, device=device)).abs_()).clamp_(min=0)
 
 
 def sampling_grid(outlines: Tensor, height: int, width: int, aspect: float = WORD_ASPECT) -> Tensor:
     """(..., points, 2) outlines -> (..., height, width, 2): where each output pixel lies, in the outlines' units."""
     with torch.autocast(outlines.device.type, enabled=False):  # half precision would cost whole pixels
-        lattice = (outlines.mT @ _basis(outlines.shape[-2], aspect, outlines.device, outlines.dtype)).unflatten(
-            -1, _LATTICE
-        )
-        down, across = (_between_nodes(*counts, outlines) for counts in zip(_LATTICE, (height, width), strict=True))
+        kind = outlines.device, outlines.dtype
+        lattice = (outlines.mT @ _basis(outlines.shape[-2], aspect, *kind)).unflatten(-1, _LATTICE)
+        down, across = (_between_nodes(*counts, *kind) for counts in zip(_LATTICE, (height, width), strict=True))
         return (down @ (lattice @ across.T)).movedim(-3, -1)
 
 

@@ -16,7 +16,6 @@ from textsr.pipeline.crew import side_by_side
 from textsr.pipeline.running import device_of
 from textsr.results import Reading
 from textsr.spotting import maps
-from textsr.spotting.instances import SURE_SCORE
 from textsr.spotting.network import SIZE_STEP, Spotter
 from textsr.spotting.shape_transform import decode
 
@@ -51,14 +50,14 @@ class Detection:
 def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
     """One look at about a megapixel; a closer one for large photos or small print; a farther one for huge letters."""
     pixels, zoom = np.asarray(photo), first_zoom(photo)
-    found = look(spotter, pixels, zoom)
+    found = _look(spotter, pixels, zoom)
     heights = [word.seen_height for word in found]
     if (closer := _closer_zoom(zoom, heights, photo.width * photo.height)) > zoom:
-        found += look(spotter, pixels, closer)
+        found += _look(spotter, pixels, closer)
     if not found or max(heights, default=0) > _LARGE:
-        found += look(spotter, pixels, zoom / 2.5)
+        found += _look(spotter, pixels, zoom / 2.5)
     if not found:
-        found += look(spotter, pixels, zoom / 5)
+        found += _look(spotter, pixels, zoom / 5)
     if len({word.zoom for word in found}) < 2:
         return found
 
@@ -102,8 +101,7 @@ def zoomed(pixels: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
     return cv2.copyMakeBorder(view, 0, spare_height, 0, spare_width, cv2.BORDER_REPLICATE), view_size / size
 
 
-def look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
-    """The words that the spotter finds at one zoom, in the pixels' own coordinates."""
+def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
     view, exact_zoom = zoomed(pixels, zoom)
     logits, offsets, *features = predict(spotter, view)
     in_view, scores = decode(logits, offsets, spotter.side_points)
@@ -111,7 +109,7 @@ def look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
     in_photo = ((outlines.mean(1) > 0) & (outlines.mean(1) < size)).all(1)
     return [
         Detection(outlines[index], scores[index], zoom, _read_both_ways(spotter, features, in_view[index]))
-        for index in np.flatnonzero(in_photo & (scores > SURE_SCORE))
+        for index in np.flatnonzero(in_photo)
     ]
 
 

@@ -9,14 +9,14 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
 
-from textsr.geometry.crops import CROP_HEIGHT, crop_width, reading_width
+from textsr.geometry.crops import CROP_HEIGHT, reading_width
 from textsr.layers import double
 from textsr.pipeline.running import by_width, device_of, stacked
 from textsr.pixels import to_image, to_tensor
 from textsr.recognition.decoding import decode
 from textsr.recognition.network import Recognizer
 from textsr.sr.network import Enhancer
-from textsr.sr.prior import text_prior
+from textsr.sr.prior import committed, text_prior
 
 _DOUBTFUL, _SURE = 0.9, 0.97
 _WORD_LENGTH = 10
@@ -48,7 +48,7 @@ class CropEnhancer:
 
     def details(self, crops: Sequence[Tensor]) -> list[Tensor]:
         """What to add to the bicubic double of each (3, height, width) crop in [0, 1]."""
-        return by_width(crops, _reading_width, device_of(self.network), self._details)
+        return by_width(crops, reading_width, device_of(self.network), self._details)
 
     def _details(self, crops: list[Tensor]) -> Iterator[Tensor]:
         """The network sees a crop 16 pixels high and infers finer detail.
@@ -56,7 +56,7 @@ class CropEnhancer:
         A taller crop may hold that detail already, and gets only the share that it lacks: all of it if blurred, and
         nothing if sharp. The network saw less of such a crop than a reader can, so an unsure guess adds nothing to it.
         """
-        lows = [_resized(crop, CROP_HEIGHT // 2, _reading_width(crop) // 2) for crop in crops]
+        lows = [_resized(crop, CROP_HEIGHT // 2, reading_width(crop) // 2) for crop in crops]
         inferred = self._infer(stacked(lows, device_of(self.network)).clamp_(0, 1))
         for crop, low, (detail, trust) in zip(crops, lows, inferred, strict=True):
             if crop.shape[1] > low.shape[1]:
@@ -68,10 +68,11 @@ class CropEnhancer:
     def _infer(self, lows: Tensor) -> Iterable[tuple[Tensor, float]]:
         """Each crop's detail, and how far its fine strokes were trusted."""
         prior = text_prior(self.recognizer, double(lows)) if self.recognizer else None
-        details = self.network(self.network.channels(lows), prior)[:, :3].cpu() - _bicubic(lows.cpu())
         if not self.cautious or prior is None or self.recognizer is None:
-            return ((detail, 1.0) for detail in details)
-        readings = [decode(row, self.recognizer.alphabet, prefer_english=True) for row in prior.numpy(force=True)]
+            return ((detail, 1.0) for detail in self._correction(lows, prior))
+        alphabet = self.recognizer.alphabet
+        readings = [decode(row, alphabet, prefer_english=True) for row in prior.numpy(force=True)]
+        details = self._correction(lows, committed(prior, [text for text, _ in readings], alphabet))
         sure = torch.tensor(
             [confidence ** (_WORD_LENGTH / max(len(text), _WORD_LENGTH)) for text, confidence in readings]
         )
@@ -79,9 +80,8 @@ class CropEnhancer:
         broad = gaussian_blur2d(details.contiguous(), 9, (_BROAD_SIGMA, _BROAD_SIGMA))
         return zip(torch.lerp(broad, details, trust), trust.flatten().tolist(), strict=True)
 
-
-def _reading_width(crop: Tensor) -> int:
-    return crop_width(crop.shape[2] / crop.shape[1])
+    def _correction(self, lows: Tensor, prior: Tensor | None) -> Tensor:
+        return self.network(self.network.channels(lows), prior)[:, :3].cpu() - _bicubic(lows.cpu())
 
 
 def _lacking_share(inferred: Tensor, held: Tensor) -> Tensor:

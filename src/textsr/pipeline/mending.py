@@ -4,7 +4,8 @@ Other outlines are proposed for it, and whichever reads best stays.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -13,16 +14,20 @@ from textsr.data.alphabet import plain
 from textsr.geometry.layout import chains, frame_along
 from textsr.geometry.outline import heading, joined, measure
 from textsr.geometry.polygons import rivals
-from textsr.pipeline.crew import side_by_side
-from textsr.pipeline.detection import Detection, look
+from textsr.pipeline.detection import Detection
 from textsr.pipeline.reading import CropReader
-from textsr.pipeline.words import Candidate, flatten_words, split_at_spaces
+from textsr.pipeline.running import by_width, device_of, stacked
+from textsr.pipeline.words import Candidate, flatten_words, read_as_outlined, split_at_spaces
+from textsr.pixels import to_tensor
 from textsr.recognition.english import is_word
 from textsr.spotting.network import Spotter
+from textsr.spotting.shape_transform import decode
 
 _DOUBTFUL, _CLEARLY_TEXT = 0.6, 0.95
 """A word gets a close-up if its reading's confidence is under the first, and its region's score over the second."""
-_CLOSE_UP = np.array([352, 96])
+_MOST_CLOSE_UPS = 2
+"""In a photo, for its tallest such words. More would add little but time."""
+_CLOSE_UP = 352, 96
 _CLOSE_HEIGHT, _MOST_ZOOM = 36, 4
 _CONTEXT = np.array([1.5, 0.5])
 """Text heights that a close-up shows, at least, past a word's ends and past its sides."""
@@ -30,23 +35,26 @@ _WIDEST_BREAK = 0.5
 _LEAST_CONFIDENCE, _LEAST_GAIN, _RIVAL_SHARE = 0.3, 1.1, 0.4
 
 
+class _Doubt(NamedTuple):
+    number: int
+    photo: Image.Image
+    outline: np.ndarray
+
+
 def mend(
     spotter: Spotter, reader: CropReader, photos: Sequence[tuple[Image.Image, list[Candidate]]]
 ) -> list[list[Candidate]]:
     """Each photo's words, which have been read, with the better proposals in their places."""
-
-    def propose(job: tuple[Image.Image, list[Candidate]]) -> tuple[list[Candidate], int]:
-        photo, words = job
-        joins = list(_joins(words))
-        return flatten_words(photo, joins + _close_ups(spotter, photo, words)), len(joins)
-
-    proposed = list(side_by_side(propose, photos))
-    unread = [word for proposals, _ in proposed for word in proposals]
-    for word, reading in zip(unread, reader.flattened([word.crop for word in unread]), strict=True):
-        word.reading = reading
+    doubts = [_Doubt(number, photo, word) for number, (photo, words) in enumerate(photos) for word in _doubted(words)]
+    seen = by_width(doubts, lambda _: _CLOSE_UP[0], device_of(spotter), lambda some: _look_closely(spotter, some))
+    closer: list[list[Candidate]] = [[] for _ in photos]
+    for doubt, found in zip(doubts, seen, strict=True):
+        closer[doubt.number] += found
+    joins = [flatten_words(photo, list(_joins(words))) for photo, words in photos]
+    read_as_outlined(reader, list(chain(*closer, *joins)))
     return [
-        _best_of(words, [*filter(_is_one_english_word, proposals[:joins]), *proposals[joins:]])
-        for (_, words), (proposals, joins) in zip(photos, proposed, strict=True)
+        _best_of(words, [*filter(_is_one_english_word, own_joins), *own_closer])
+        for (_, words), own_joins, own_closer in zip(photos, joins, closer, strict=True)
     ]
 
 
@@ -55,42 +63,48 @@ def _is_one_english_word(word: Candidate) -> bool:
 
 
 def _joins(words: Sequence[Candidate]) -> Iterator[Detection]:
-    """Close neighbours that may be the halves of one word, since they spell one or the longer is no word itself."""
-    for chain in chains(np.stack([word.outline for word in words]), _WIDEST_BREAK) if words else []:
-        for first, second in pairwise(words[index] for index in chain):
+    """Close neighbours that may be the halves of one word, since they spell one or the longer is no word itself.
+
+    Two that are words, such as CAR PET, stay as the spotter found them.
+    """
+    for linked in chains(np.stack([word.outline for word in words]), _WIDEST_BREAK) if words else []:
+        for first, second in pairwise(words[index] for index in linked):
             texts = plain(first.reading.text), plain(second.reading.text)
             longer = max(texts, key=len)
-            if is_word("".join(texts)) or (longer.isalpha() and not is_word(longer)):
+            spell_one = is_word("".join(texts)) and not all(map(is_word, texts))
+            if spell_one or (longer.isalpha() and not is_word(longer)):
                 yield Detection(joined(first.outline, second.outline), min(first.score, second.score), 1)
 
 
-def _close_ups(spotter: Spotter, photo: Image.Image, words: Sequence[Candidate]) -> list[Detection]:
-    """What the spotter finds in each doubtful word's place, when it sees that level and at an easy size."""
-    doubted = [word.outline for word in words if word.reading.confidence < _DOUBTFUL and word.score > _CLEARLY_TEXT]
-    if not doubted:
-        return []
-    maps = [_close_up_map(outline) for outline in doubted]
-    views = [
-        photo.transform(_CLOSE_UP.tolist(), Image.Transform.AFFINE, to_photo.ravel().tolist(), Image.Resampling.BICUBIC)
-        for to_photo in maps
-    ]
-    whole = []
-    for found in look(spotter, np.vstack(views), 1):
-        view = int(found.outline[:, 1].mean() // _CLOSE_UP[1])
-        outline = found.outline - (0, view * _CLOSE_UP[1])
-        if (outline > 2).all() and (outline < _CLOSE_UP - 2).all():
-            in_photo = (outline @ maps[view][:, :2].T + maps[view][:, 2]).astype(np.float32)
-            whole.append(Detection(in_photo, found.score, 1))
-    near = rivals([found.outline for found in whole] + doubted, _RIVAL_SHARE)
-    return [found for index, found in enumerate(whole) if max(near[index], default=0) >= len(whole)]
+def _doubted(words: Sequence[Candidate]) -> list[np.ndarray]:
+    outlines = [word.outline for word in words if word.reading.confidence < _DOUBTFUL and word.score > _CLEARLY_TEXT]
+    return sorted(outlines, key=lambda outline: -measure(outline)[1])[:_MOST_CLOSE_UPS]
+
+
+def _look_closely(spotter: Spotter, doubts: list[_Doubt]) -> Iterator[list[Candidate]]:
+    """What the spotter finds in each word's place, when it sees that level and at an easy size."""
+    maps = [_close_up_map(doubt.outline) for doubt in doubts]
+    views = (
+        doubt.photo.transform(_CLOSE_UP, Image.Transform.AFFINE, to_photo.ravel().tolist(), Image.Resampling.BICUBIC)
+        for doubt, to_photo in zip(doubts, maps, strict=True)
+    )
+    planes = spotter(stacked(map(to_tensor, views), device_of(spotter)))
+    for doubt, to_photo, logits, offsets in zip(doubts, maps, *(plane.cpu() for plane in planes), strict=True):
+        whole = [
+            Detection((outline @ to_photo[:, :2].T + to_photo[:, 2]).astype(np.float32), score, 1)
+            for outline, score in zip(*decode(logits, offsets, spotter.side_points), strict=True)
+            if (outline > 2).all() and (outline + 2 < _CLOSE_UP).all()
+        ]
+        in_its_place = rivals([*(found.outline for found in whole), doubt.outline], _RIVAL_SHARE)[len(whole)]
+        yield flatten_words(doubt.photo, [whole[index] for index in sorted(in_its_place)])
 
 
 def _close_up_map(outline: np.ndarray) -> np.ndarray:
     """The (2, 3) affine map from a word's close-up to the photo."""
     frame, height = frame_along(*heading(outline)), max(measure(outline)[1], 1)
-    level = outline @ frame
-    zoom = min(_CLOSE_HEIGHT / height, _MOST_ZOOM, *_CLOSE_UP / (np.ptp(level, axis=0) + 2 * height * _CONTEXT))
-    corner = (level.min(0) + level.max(0) - _CLOSE_UP / zoom) / 2
+    level, size = outline @ frame, np.array(_CLOSE_UP)
+    zoom = min(_CLOSE_HEIGHT / height, _MOST_ZOOM, *size / (np.ptp(level, axis=0) + 2 * height * _CONTEXT))
+    corner = (level.min(0) + level.max(0) - size / zoom) / 2
     return np.column_stack([frame / zoom, frame @ corner])
 
 

@@ -36,12 +36,15 @@ class Candidate:
 
 
 def flatten_outlines(photo: Image.Image, outlines: Sequence[np.ndarray]) -> list[Tensor]:
-    """Crops at the reading size, in one sampling call."""
+    """Crops at the reading size. Each is cut from its own surroundings, since a whole photo is slow to make floats."""
     if not outlines:
         return []
     wide = widen(torch.from_numpy(np.stack(outlines)), MARGIN)
     sizes = [(CROP_HEIGHT, crop_width(length / max(height, 1))) for length, height in map(measure, wide.numpy())]
-    return [crop.clamp_(0, 1) for crop in flatten(*surroundings(photo, wide), sizes)]
+    return [
+        flatten(*surroundings(photo, outline[None]), [size])[0].clamp_(0, 1)
+        for outline, size in zip(wide, sizes, strict=True)
+    ]
 
 
 def flatten_words(photo: Image.Image, detections: Sequence[Detection], as_read: bool = False) -> list[Candidate]:
@@ -53,11 +56,14 @@ def flatten_words(photo: Image.Image, detections: Sequence[Detection], as_read: 
     ]
 
 
-def read_words(reader: CropReader, photos: Sequence[list[Candidate]]) -> None:
-    """Fill in the readings of several photos' words, which share batches, and turn those that were upside down."""
-    words = [word for photo in photos for word in photo if word.turned_reading is None]
+def read_as_outlined(reader: CropReader, words: Sequence[Candidate]) -> None:
     for word, reading in zip(words, reader.flattened([word.crop for word in words]), strict=True):
         word.reading = reading
+
+
+def read_words(reader: CropReader, photos: Sequence[list[Candidate]]) -> None:
+    """Fill in the readings of several photos' words, which share batches, and turn those that were upside down."""
+    read_as_outlined(reader, [word for photo in photos for word in photo if word.turned_reading is None])
 
     # The spotter's head and tail are weak evidence, so the recognizer decides wherever it is unsure.
     doubted = [word for photo in photos for word in _doubted(photo)]

@@ -30,7 +30,10 @@ class Crnn(Recognizer):
         self.second = nn.LSTM(256, 256, bidirectional=True, batch_first=True)
         self.head = nn.Linear(512, len(alphabet) + 1)
 
-    def forward(self, crops: Tensor) -> Tensor:
+    def strokes(self, crops: Tensor) -> tuple[Tensor]:
         grey = F.interpolate(rgb_to_grayscale(crops), (32, crops.shape[3] * 100 // 128), mode="bicubic")
-        columns = self.cnn(2 * grey - 1)[:, :, 0].transpose(1, 2)
+        return (self.cnn(2 * grey - 1),)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        columns = self.strokes(crops)[0][:, :, 0].transpose(1, 2)
         return self.head(self.second(self.between(self.first(columns)[0]))[0])

@@ -16,6 +16,10 @@ class Recognizer(Network):
         super().__init__(alphabet=alphabet)
         self.alphabet = alphabet
 
+    def strokes(self, crops: Tensor) -> tuple[Tensor, ...]:
+        """Features by which two pictures of a word are compared. The best see only a letter or two at a time."""
+        return (self(crops),)
+
 
 class FastRecognizer(Recognizer):
     """One step for every four pixels of any width."""
@@ -37,7 +41,6 @@ class FastRecognizer(Recognizer):
         self.head = nn.Linear(256, len(alphabet) + 1)
 
     def strokes(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        """The features of each residual block, which see a letter or two at a time."""
         mean, spread = brightness_and_contrast(crops)
         fine = self.visual[:4]((crops - mean) / spread)
         return fine, self.visual[4:6](fine)

@@ -8,7 +8,7 @@ import numpy as np
 
 from textsr.spotting import maps
 
-SURE_SCORE = 0.85
+SURE_SCORE = 0.88
 """Above this, a region is taken for a word."""
 _FEWEST_CELLS = 3
 _BACKGROUND_HANDICAP = 0.7
@@ -38,7 +38,7 @@ class WordCells:
     score: float
 
 
-def find_words(probabilities: np.ndarray) -> Iterator[WordCells]:
+def find_words(probabilities: np.ndarray, least_score: float = 0.0) -> Iterator[WordCells]:
     """Each connected centre region of (regions, rows, columns) probabilities, with the end regions that it touches."""
     background, centre, head, tail, band = probabilities
     end, rival = head + tail, np.maximum(_BACKGROUND_HANDICAP * background, band)
@@ -52,9 +52,11 @@ def find_words(probabilities: np.ndarray) -> Iterator[WordCells]:
         reach = 3 + min(width, height) // 3
         window = np.s_[max(top - reach, 0) : top + height + reach, max(left - reach, 0) : left + width + reach]
         own = _cells(centres[window] == label, window)
+        if (score := 1 - float(own.of(background).mean())) <= least_score:
+            continue
         tips = [_cells(mask, window) for mask in _end_masks(centres[window], ends[window], label, reach)]
         tips.sort(key=lambda tip: (tip.of(tail) - tip.of(head)).mean())
-        yield WordCells(own, tips, 1 - float(own.of(background).mean()))
+        yield WordCells(own, tips, score)
 
 
 def _cells(mask: np.ndarray, window: tuple[slice, slice]) -> Cells:

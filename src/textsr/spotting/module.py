@@ -18,7 +18,7 @@ from textsr.recognition.ctc import ctc_loss
 from textsr.recognition.network import Recognizer
 from textsr.spotting import maps
 from textsr.spotting.attention import LONGEST
-from textsr.spotting.instances import SURE_SCORE, WordCells, find_words
+from textsr.spotting.instances import WordCells, find_words
 from textsr.spotting.labels import Targets, make_targets
 from textsr.spotting.loss import offset_loss, one_hot, soft_schedule
 from textsr.spotting.network import Attempt, Spotter
@@ -95,7 +95,7 @@ class SpotterModule(NetworkModule):
     def detect(self, batch: SceneBatch) -> list[list[Instance]]:
         planes = zip(*self.network(batch.photos)[:2], strict=True)
         decoded = (decode(logits, offsets, self.network.side_points) for logits, offsets in planes)
-        return [[Instance(outline, "") for outline in outlines[scores > SURE_SCORE]] for outlines, scores in decoded]
+        return [[Instance(outline, "") for outline in outlines] for outlines, _ in decoded]
 
     def score(self, batch: SceneBatch) -> None:
         for found, scene in zip(self.detect(batch), batch.scenes, strict=True):

@@ -98,9 +98,7 @@ class FastSpotter(Spotter):
         self.head = nn.Conv2d(32, len(REGIONS) + OFFSET_COUNT, 3, padding=1)
 
     def links(self) -> list[tuple[nn.Module, nn.Module]]:
-        return [
-            (list(stage.children())[-1], lateral) for stage, lateral in zip(self.stages, self.lateral, strict=True)
-        ]
+        return [(list(stage.children())[-1], lateral) for stage, lateral in zip(self.stages, self.lateral, strict=True)]
 
     def forward(self, photos: Tensor) -> tuple[Tensor, Tensor]:
         # The first layer's range is that of a pixel, so in 8 bits its code is the photo's own bytes.

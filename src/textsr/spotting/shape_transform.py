@@ -15,7 +15,7 @@ from torch.nn import functional as F
 
 from textsr.geometry.outline import SIDE_POINTS
 from textsr.spotting import maps
-from textsr.spotting.instances import Cells, WordCells, find_words
+from textsr.spotting.instances import SURE_SCORE, Cells, WordCells, find_words
 
 _CELLS_PER_STRIP = 3
 
@@ -143,9 +143,9 @@ def _evenly(chains: Tensor, count: int) -> Tensor:
 
 
 def decode(logits: Tensor, offsets: Tensor, side_points: int = SIDE_POINTS) -> tuple[np.ndarray, np.ndarray]:
-    """Outlines and their scores from one image's maps."""
+    """The outlines of sure words, and their scores, from one image's maps."""
     probabilities = logits.float().softmax(0).contiguous().numpy(force=True)
-    words = list(find_words(probabilities))
+    words = list(find_words(probabilities, SURE_SCORE))
     ends = probabilities[maps.HEAD] + probabilities[maps.TAIL]
     outlines = fiducial_points(words, ends, offsets.float(), side_points)
     return outlines.numpy(force=True), np.array([word.score for word in words])

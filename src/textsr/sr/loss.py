@@ -11,7 +11,7 @@ from textsr.data.camera import axes, warp
 from textsr.data.chance import Dice
 from textsr.layers import brightness_and_contrast
 from textsr.metrics.similarity import TSSIM_C1, TSSIM_C2, structural_similarity
-from textsr.recognition.network import FastRecognizer
+from textsr.recognition.network import Recognizer
 
 
 @dataclass
@@ -52,12 +52,13 @@ class Loss:
         error = (made - target) / scale
         return error.square().mean() + self.edges * sum(error.diff(dim=axis).square().mean() for axis in (2, 3))
 
-    def stroke_distance(self, recognizer: FastRecognizer, made: Tensor, target: Tensor) -> Tensor:
+    def stroke_distance(self, recognizer: Recognizer, made: Tensor, target: Tensor) -> Tensor:
         """Both are shifted alike, so that no pattern tied to the recognizer's strides can stand in for a stroke."""
-        top, left = torch.randint(4, (2,)).tolist()
-        shifted = (F.pad(x, (left, 3 - left, top // 2, 1 - top // 2), "replicate")[..., 1:, 3:] for x in (made, target))
+        left, top = (int(torch.randint(count, ())) for count in (4, 2))
+        shifted = (F.pad(x, (left, 3 - left, top, 1 - top), "replicate")[..., 1:, 3:] for x in (made, target))
         levels = zip(*map(recognizer.strokes, shifted), strict=True)
-        return torch.stack([F.mse_loss(ours.float(), true.float()) / true.float().square().mean() for ours, true in levels]).sum()
+        errors = [F.mse_loss(ours.float(), true.float()) / true.float().square().mean() for ours, true in levels]
+        return torch.stack(errors).sum()
 
     def prior(self, student: Tensor, teacher: Tensor) -> Tensor:
         """L1 plus KL divergence of (batch, steps, classes) probabilities, each a mean over all entries."""

@@ -1,7 +1,7 @@
 """Training an enhancer."""
 
 import copy
-from typing import Any, cast
+from typing import Any
 
 import torch
 from PIL import Image
@@ -18,7 +18,7 @@ from textsr.metrics.words import WordAccuracy
 from textsr.optim.module import NetworkModule, Optimisation
 from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import best_path, ctc_loss
-from textsr.recognition.network import FastRecognizer, Recognizer
+from textsr.recognition.network import Recognizer
 from textsr.sr.loss import Loss
 from textsr.sr.network import Enhancer
 from textsr.sr.prior import text_prior
@@ -51,8 +51,6 @@ class EnhancerModule(NetworkModule):
         super().__init__(network, optimisation)
         if network.alphabet not in (None, recognizer.alphabet):
             raise InputError("the enhancer was trained for the prior of another alphabet than this recognizer's")
-        if loss.strokes and not isinstance(recognizer, FastRecognizer):
-            raise InputError("the loss on strokes needs a `fast` recognizer")
         self.loss, self.hinted_share = loss, hinted_share
         self.student = copy.deepcopy(recognizer) if student and network.alphabet else None
         self.teacher = recognizer
@@ -80,7 +78,7 @@ class EnhancerModule(NetworkModule):
         if self.loss.reading:
             terms["reading"] = self._reading_loss(made[:, :3], batch.texts)
         if self.loss.strokes:
-            terms["strokes"] = self.loss.stroke_distance(cast(FastRecognizer, self.teacher), made[:, :3], high[:, :3])
+            terms["strokes"] = self.loss.stroke_distance(self.teacher, made[:, :3], high[:, :3])
         return terms
 
     def _reading_loss(self, made: Tensor, texts: list[str]) -> Tensor:
