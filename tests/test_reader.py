@@ -17,6 +17,8 @@ import textsr
 from benchmarks import hard_cases
 from textsr import demo
 from textsr.geometry.outline import heading, signed_area
+from textsr.pipeline.detection import detect
+from textsr.pipeline.lines import read_print
 
 
 def test_the_demo_sign_is_read(reader):
@@ -50,6 +52,15 @@ def test_a_page_keeps_its_lines_case_and_punctuation(reader):
     lines = ["Dear reader, welcome to the harbour.", "The total comes to $42.50 today!", "Please call before Monday:"]
     image = page_image([(20, 20 + 32 * row, line) for row, line in enumerate(lines)], (520, 140), 22)[0]
     assert reader.read(image).text.split("\n") == lines
+
+
+@pytest.mark.parametrize(("last_size", "is_print"), [(24, True), (64, False)])
+def test_a_few_lines_are_print_only_if_even_in_height(reader, last_size, is_print):
+    image = page_image([(20, 20, "fresh bread baked daily"), (20, 60, "open from half past eight")], (640, 220), 24)[0]
+    ImageDraw.Draw(image).text((20, 110), "Harbour Food Hall", "black", ImageFont.load_default(last_size))
+    printed, _ = read_print(reader.models.line_reader(), image, detect(reader.models.spotter(), image))
+    assert bool(printed) == is_print
+    assert reader.read(image).lines[-1].text == "Harbour Food Hall"
 
 
 def test_monospaced_print_keeps_its_numbers_whole(reader):

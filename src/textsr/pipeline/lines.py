@@ -20,8 +20,10 @@ from textsr.pipeline.words import Candidate, flatten_outlines
 from textsr.recognition.decoding import Piece
 from textsr.results import Reading
 
-_PRINT_WORDS = 8
-"""A photo is taken for print if this many of its words stand in straight lines of three or more."""
+_PRINT_WORDS, _PAGE_WORDS = 8, 30
+"""A photo is print if so many words stand in straight lines of three or more: the fewer, if they are of even height."""
+_EVEN = 1.8
+"""The ninth decile of heights over the first. Signs mix sizes more, and read better word by word."""
 _LONGEST, _WIDEST_SPACE, _OVERHANG = 20, 1.9, 0.8
 """In text heights: of a stretch that is read at once; within a line; past its ends."""
 _CROOKED, _BAND, _TALLEST = 0.3, 0.45, 1.7
@@ -50,7 +52,9 @@ def read_print(
         return [], list(found)
     outlines = _aligned(np.array([word.outline for word in found]))
     stretches = [stretch for line in _lines(outlines) for stretch in _stretches(line)]
-    if sum(len(stretch.members) for stretch in stretches if len(stretch.members) > 2) < _PRINT_WORDS:
+    low, tall = np.quantile(measure_all(outlines)[1], (0.1, 0.9))
+    in_lines = sum(len(stretch.members) for stretch in stretches if len(stretch.members) > 2)
+    if in_lines < (_PRINT_WORDS if tall < _EVEN * low else _PAGE_WORDS):
         return [], list(found)
     crops = flatten_outlines(photo, [stretch.outline(*stretch.box[::2]) for stretch in stretches])
     words, left = [], np.ones(len(found), bool)
