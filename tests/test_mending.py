@@ -6,7 +6,7 @@ from PIL import Image, ImageFont
 from textsr.geometry.outline import from_polygon, joined, section, turn_over
 from textsr.pipeline.detection import Detection
 from textsr.pipeline.mending import mend
-from textsr.pipeline.words import flatten_words, read_as_outlined
+from textsr.pipeline.words import Candidate, flatten_words, read_as_outlined
 from textsr.results import Reading
 
 
@@ -48,6 +48,14 @@ def test_a_doubtful_word_stays_if_nothing_reads_better(reader):
     _, (word,) = outlined(reader, "Harbour", [(0, 7)])
     word.reading = Reading("Harbor", 0.4)
     assert mended(reader, (Image.new("RGB", (500, 500), "white"), [word])) == [["Harbor"]]
+
+
+def test_a_faint_region_counts_against_a_short_word_most():
+    chances = [
+        Candidate(None, 0.9, None, Reading(text, 1)).chance_of_text() for text in ("-", "OK", "Harbour", "a" * 20)
+    ]
+    assert chances == sorted(set(chances))
+    assert chances[-1] == 0.9
 
 
 @pytest.mark.parametrize("cut", [0.25, 0.5, 0.7])

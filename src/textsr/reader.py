@@ -224,14 +224,8 @@ def _page(
     words = []
     for candidate in candidates:
         text, confidence = correct(candidate.reading)
-        if text and confidence * candidate.score >= min_confidence:
-            words.append(
-                Word(
-                    text,
-                    confidence * candidate.score,
-                    candidate.outline.clip(0, np.array(photo.size, np.float32)),
-                    photo,
-                )
-            )
+        confidence *= candidate.chance_of_text()
+        if text and confidence >= min_confidence:
+            words.append(Word(text, confidence, candidate.outline.clip(0, np.array(photo.size, np.float32)), photo))
     lines = reading_order([word.polygon for word in words])
     return Page([Line([words[index] for index in line]) for line in lines], photo)

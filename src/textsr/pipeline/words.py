@@ -17,6 +17,7 @@ from textsr.pipeline.reading import UNSURE, CropReader, outreads, turn_crop
 from textsr.results import Reading
 
 _LEGIBLE_HEIGHT = 28
+_LONG_WORD = 8
 _SURELY_TEXT = 0.92
 """A fainter region that cannot be read is blur or clutter far more often than an upside-down word."""
 
@@ -28,6 +29,10 @@ class Candidate:
     crop: Tensor
     reading: Reading = Reading("", 0.0)  # noqa: RUF009 (immutable)
     turned_reading: Reading | None = None
+
+    def chance_of_text(self) -> float:
+        """Clutter reads as a letter or two far more often than as a long word, so a short one needs a surer region."""
+        return self.score ** max(_LONG_WORD / max(len(plain(self.reading.text)), 1), 1)
 
     def turn(self) -> None:
         assert self.turned_reading is not None
