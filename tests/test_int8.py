@@ -1,4 +1,7 @@
 import copy
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -34,6 +37,17 @@ def test_any_network_stays_near_its_floats_whatever_the_batch(seed):
     assert not any(isinstance(layer, nn.Linear | nn.GELU | ConvNorm) for layer in quick.modules())
     assert (quick(x) - exact(x)).norm() < 0.03 * exact(x).norm()
     assert torch.allclose(quick(x[:1]), quick(x)[:1], atol=0.01)
+
+
+def test_no_sum_overflows_on_a_processor_without_vnni():
+    program = (
+        "import torch; from textsr import int8; ones = torch.ones(64); layer = torch.nn.Linear(64, 64);"
+        "torch.nn.init.ones_(layer.weight); quick = int8.Int8Linear(layer, int8.Code.covering(0 * ones, ones, ones));"
+        "print(float(quick(torch.ones(2, 32, 64)).mean()))"
+    )
+    for settings in ({}, {"ONEDNN_MAX_CPU_ISA": "AVX2"}):
+        total = subprocess.check_output([sys.executable, "-c", program], env=os.environ | settings)
+        assert float(total) == pytest.approx(64, abs=0.5)
 
 
 @pytest.mark.parametrize("least", [[0.0, 0.0], [-0.17, -0.17], [-3.0, -0.5], [-9.0, 0.0]])

@@ -4,6 +4,7 @@ Each layer's input range is measured once and stored with the weights. No scale 
 still change nothing beyond rounding.
 """
 
+import os
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,13 +19,18 @@ from textsr.layers import ConvNorm, FeedForward, Network, Residual
 Layer = ConvNorm | nn.Conv2d | nn.Linear
 
 _SLAB = 250_000
-_WEIGHT_LEVELS = 63
-"""One bit is given up, or sums of two products would overflow on processors without VNNI instructions."""
 
 
 def is_supported() -> bool:
     x86 = platform.machine().lower() in ("x86_64", "amd64")
     return x86 and torch.backends.mkldnn.is_available() and hasattr(torch.ops.onednn, "qconv_pointwise")
+
+
+def _weight_levels() -> int:
+    """Without VNNI instructions, sums of two products would overflow, so one bit is given up."""
+    features = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    held_back = any(f"{name}_MAX_CPU_ISA" in os.environ for name in ("ONEDNN", "DNNL"))
+    return 127 if (features.get("avx512_vnni") or features.get("avx_vnni")) and not held_back else 63
 
 
 class Code(NamedTuple):
@@ -51,7 +57,7 @@ class Int8Layer(nn.Module):
         assert bias is not None, "batch norm must be folded first"
         self.code, self.rounding = code, torch.tensor(code.zero + 0.5)
         weight = weight.detach() / code.per_unit.view(groups, -1, 1, 1)  # dense, or one group a channel
-        self.scales = (weight.abs().amax((1, 2, 3)) / _WEIGHT_LEVELS).clamp(min=1e-12)
+        self.scales = (weight.abs().amax((1, 2, 3)) / _weight_levels()).clamp(min=1e-12)
         self.kernel = (weight / self.scales.view(-1, 1, 1, 1)).round()
         # Inputs are not centred, so rounded weights would shift every output. The bias takes that shift back.
         errors = weight - self.kernel * self.scales.view(-1, 1, 1, 1)
