@@ -32,7 +32,7 @@ def test_a_broken_word_is_joined(reader):
     assert mended(reader, outlined(reader, "RESTAURANT", [(0, 3), (3, 10)])) == [["RESTAURANT"]]
 
 
-@pytest.mark.parametrize(("text", "cut"), [("CAR PET", 3), ("RED XQZT", 3), ("AB12 CD34", 4)])
+@pytest.mark.parametrize(("text", "cut"), [("CAR PET", 3), ("A WAY", 1), ("RED XQZT", 3), ("AB12 CD34", 4)])
 def test_neighbours_stay_apart(reader, text, cut):
     assert mended(reader, outlined(reader, text, [(0, cut), (cut + 1, len(text))])) == [text.split()]
 

@@ -54,7 +54,7 @@ class Reader:
             one, but in photos a `paper` spotter reads with its own head.
         enhancer: Used by `enhance` and `restore` only.
         device: A torch device; by default a CUDA GPU if there is one.
-        int8: On an x86 CPU, run the shipped models in 8-bit integers, which is faster.
+        int8: On an x86 CPU, run the shipped spotter and recognizer in 8-bit integers, which is faster.
     """
 
     def __init__(

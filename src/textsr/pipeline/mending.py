@@ -19,7 +19,7 @@ from textsr.pipeline.reading import CropReader
 from textsr.pipeline.running import by_width, device_of, stacked
 from textsr.pipeline.words import Candidate, flatten_words, read_as_outlined, split_at_spaces
 from textsr.pixels import to_tensor
-from textsr.recognition.english import is_word
+from textsr.recognition.english import is_word, stands_alone
 from textsr.spotting.network import Spotter
 from textsr.spotting.shape_transform import decode
 
@@ -65,13 +65,13 @@ def _is_one_english_word(word: Candidate) -> bool:
 def _joins(words: Sequence[Candidate]) -> Iterator[Detection]:
     """Close neighbours that may be the halves of one word, since they spell one or the longer is no word itself.
 
-    Two that are words, such as CAR PET, stay as the spotter found them.
+    Two that are words, such as CAR PET or A WAY, stay as the spotter found them.
     """
     for linked in chains(np.stack([word.outline for word in words]), _WIDEST_BREAK) if words else []:
         for first, second in pairwise(words[index] for index in linked):
             texts = plain(first.reading.text), plain(second.reading.text)
             longer = max(texts, key=len)
-            spell_one = is_word("".join(texts)) and not all(map(is_word, texts))
+            spell_one = is_word("".join(texts)) and not all(map(stands_alone, texts))
             if spell_one or (longer.isalpha() and not is_word(longer)):
                 yield Detection(joined(first.outline, second.outline), min(first.score, second.score), 1)
 

@@ -7,6 +7,7 @@ from functools import cache
 from textsr.data.strings import ENGLISH
 
 _PARTS = re.compile(r"[a-z']+|[0-9]+")
+_SHORT_WORDS = re.compile("a[mnst]?|i[fnst]?|o[fnr]|u[ps]|[bhmw]e|[dgnst]o|[bm]y")
 _JOINTS = re.compile(r"(?=[a-z][0-9]|[0-9][a-z])")
 
 
@@ -18,6 +19,11 @@ def _ranks() -> dict[str, int]:
 def is_word(spelling: str) -> bool:
     """Almost any one or two letters are in the list, so they do not count."""
     return len(spelling) > 2 and spelling in _ranks()
+
+
+def stands_alone(spelling: str) -> bool:
+    """As `is_word`, but the everyday short words count."""
+    return is_word(spelling) or _SHORT_WORDS.fullmatch(spelling) is not None
 
 
 def surprise(text: str) -> float:
