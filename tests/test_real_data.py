@@ -19,7 +19,7 @@ def test_word_accuracy(reader, real_data):
     assert evaluate_words(reader, sorted(real_data.glob("words/*-test")))[-1]["accuracy"] >= 86
 
 
-@pytest.mark.parametrize(("name", "least_f", "least_recall"), [("totaltext", 68, 68), ("ic15", 64, 62)])
+@pytest.mark.parametrize(("name", "least_f", "least_recall"), [("totaltext", 72, 68), ("ic15", 64, 62)])
 def test_end_to_end(reader, real_data, name, least_f, least_recall):
     scores = by_protocol(score_scenes(read_by(reader, real_data / f"scenes/{name}-test")))
     assert scores["end-to-end"]["f"] >= least_f

@@ -8,7 +8,7 @@ _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 _LARGE_BLOCK = 31 * 2**20
 """Just under the most that glibc adapts to."""
-_SECONDS_BETWEEN_TRIMS = 2
+_SECONDS_BETWEEN_TRIMS = 0.3
 _last_trim = time.monotonic()
 
 

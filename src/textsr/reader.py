@@ -175,8 +175,9 @@ class Reader:
         correct = _correction(lexicon)
         spotted = side_by_side(lambda job: _Spotted(*job, *self._spot(job[1])), photos, lambda job: is_small(job[1]))
         for group in in_groups(spotted, _share_of_a_group, eager=True):
-            for photo, words in self._read_together(group):
-                yield _page(photo, [part for word in words for part in split_at_spaces(word)], min_confidence, correct)
+            pages = [_page(photo, words, min_confidence, correct) for photo, words in self._read_together(group)]
+            group.clear()  # or its images would be held while the next group's are gathered
+            yield from pages
 
     def _read_together(self, group: list[_Spotted]) -> list[tuple[Photo, list[Candidate]]]:
         read_words(self.models.crop_reader(), [spotted.printed + spotted.loose for spotted in group])
@@ -222,7 +223,7 @@ def _page(
     photo: Photo, candidates: Sequence[Candidate], min_confidence: float, correct: Callable[[Reading], Reading]
 ) -> Page:
     words = []
-    for candidate in candidates:
+    for candidate in chain.from_iterable(map(split_at_spaces, candidates)):
         text, confidence = correct(candidate.reading)
         confidence *= candidate.chance_of_text()
         if text and confidence >= min_confidence:

@@ -15,6 +15,7 @@ def new_reader(**settings: Any) -> "Reader":
     heap.share_between_threads()
     # By default torch's threads spin long for each other, which is ten times slower while another program has a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")  # kernels for shapes long past would hold 70 MB
     gc.disable()  # torch's import makes objects that all stay, and searching them for garbage takes a second
     try:
         from textsr.reader import Reader
