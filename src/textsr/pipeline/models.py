@@ -44,7 +44,10 @@ class Models:
         return NetworkReader(network, prefer_english=is_shipped(self._recognizer))
 
     def line_reader(self) -> NetworkReader | None:
-        """Only the shipped recognizer is known to read spaces, and a `paper` spotter keeps to its own outlines."""
+        """For print, and for mending outlines.
+
+        Only the shipped recognizer is known to read spaces and English, and a `paper` spotter keeps its own outlines.
+        """
         reader = None if self.spotter().reader else self.crop_reader()
         return reader if isinstance(reader, NetworkReader) and is_shipped(cast(Path, self._recognizer)) else None
 
