@@ -9,8 +9,8 @@ import torch
 
 import textsr
 from textsr.cli.console import print_rows
-from textsr.files import image_files
-from textsr.images import load_image
+from textsr.io.files import image_files
+from textsr.io.images import load_image
 
 DATA = Path(os.environ["TEXTSR_DATA"])
 

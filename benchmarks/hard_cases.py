@@ -18,12 +18,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 import textsr
 from textsr.cli.console import print_rows
-from textsr.data.alphabet import plain
 from textsr.data.records import Instance
-from textsr.data.strings import ENGLISH
 from textsr.evaluation.scenes import read_by
 from textsr.geometry.outline import from_annotation, heading, measure
 from textsr.geometry.polygons import shapes, shared_areas
+from textsr.text.alphabet import plain
+from textsr.text.language import ENGLISH
 
 CASES, SIZE = 200, 640
 WORDS = ENGLISH.read_text().split()[:20000]

@@ -15,14 +15,14 @@ from PIL import Image
 from pytorch_lightning import Trainer, seed_everything
 
 import textsr
+from textsr.base_module import Optimisation
 from textsr.cli.console import print_rows
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.folders import read_scenes
 from textsr.data.records import Instance
 from textsr.evaluation.scenes import score_scenes
 from textsr.geometry.outline import from_annotation, measure
-from textsr.optim.module import Optimisation
-from textsr.pipeline.detection import first_zoom, zoomed
+from textsr.inference.detection import first_zoom, zoomed
 from textsr.spotting.module import SpotterModule
 from textsr.weights.start import paper_spotter
 from textsr.weights.store import store

@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import textsr
-from textsr.data.alphabet import plain
 from textsr.data.folders import read_labelled_words, read_scenes, read_split
 from textsr.data.records import Instance
 from textsr.data.stored import open_image
 from textsr.metrics.spotting import EndToEndScore, without_ignored
+from textsr.text.alphabet import plain
 
 DATA, BINS = Path(os.environ["TEXTSR_DATA"]), 5
 reader = textsr.Reader()

@@ -10,7 +10,7 @@ from speed import ROUNDS, THREADS, dense_page, resized, sample, seconds
 
 import textsr
 from textsr.cli.console import print_rows
-from textsr.images import load_image
+from textsr.io.images import load_image
 
 
 def timed(reader: textsr.Reader, case: str, file: Path) -> dict:

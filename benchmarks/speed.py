@@ -18,10 +18,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 import textsr
 from textsr.cli.console import print_rows
-from textsr.data.strings import ENGLISH
 from textsr.evaluation.judges import peer_engine, peer_texts
-from textsr.files import image_files
-from textsr.images import load_image
+from textsr.io.files import image_files
+from textsr.io.images import load_image
+from textsr.text.language import ENGLISH
 
 THREADS, ROUNDS = 2, 3
 DATA = Path(os.environ["TEXTSR_DATA"])

@@ -13,9 +13,9 @@ from PIL import Image, ImageOps
 
 import textsr
 from textsr.cli.console import print_rows
-from textsr.data.fonts import Fonts
-from textsr.data.strings import ENGLISH
-from textsr.pipeline.reading import NetworkReader
+from textsr.data.synthetic.fonts import Fonts
+from textsr.inference.reading import NetworkReader
+from textsr.text.language import ENGLISH
 
 CASES, HEIGHTS = 1000, (32, 9)
 LISTED = ENGLISH.read_text().split()

@@ -14,7 +14,7 @@ from omegaconf import OmegaConf
 from pytorch_lightning import Callback, Trainer
 
 from textsr.cli.console import print_rows
-from textsr.pipeline.running import prepare, stacked
+from textsr.runtime.batching import prepare, stacked
 from textsr.sr.tatt import Tatt
 from textsr.training import lightning
 from textsr.training.config import compose_job

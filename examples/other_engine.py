@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import textsr
-from textsr.data.alphabet import plain
 from textsr.data.folders import read_scenes
 from textsr.evaluation.judges import load_judge
+from textsr.text.alphabet import plain
 
 
 def accuracies(folder: Path) -> dict[str, float]:

@@ -10,7 +10,7 @@ from importlib.metadata import distribution
 from itertools import product
 from pathlib import Path
 
-from textsr.data.strings import ENGLISH
+from textsr.text.language import ENGLISH
 
 SIZE = 110_000
 RESPECTABLE = 15_000

@@ -14,7 +14,7 @@ from pathlib import Path
 import torch
 
 import textsr.weights
-from textsr.int8 import measure_ranges
+from textsr.runtime.int8 import measure_ranges
 from textsr.training.check import experiment_data
 from textsr.weights.store import load, store
 

@@ -7,7 +7,7 @@ import torch
 from drawn import WORDS, sign, word_image
 
 from textsr import InputError
-from textsr.pipeline.crew import side_by_side
+from textsr.runtime.parallel import side_by_side
 
 
 @pytest.fixture(autouse=True)

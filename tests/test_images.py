@@ -8,7 +8,7 @@ from drawn import SIGN_WORDS, sign
 from PIL import Image, ImageOps
 
 from textsr import InputError
-from textsr.images import load_image, load_photos
+from textsr.io.images import load_image, load_photos
 
 SIGN = sign()
 RGB, GREY = np.asarray(SIGN), np.asarray(SIGN.convert("L"))

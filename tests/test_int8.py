@@ -10,8 +10,8 @@ from drawn import sign, word_image
 from torch import nn
 
 import textsr
-from textsr import int8
 from textsr.layers import ConvNorm, Mixer, Network, Residual, fold_batch_norm
+from textsr.runtime import int8
 from textsr.spotting.network import standardised
 
 pytestmark = pytest.mark.skipif(not int8.is_supported(), reason="8-bit inference needs an x86 processor")
@@ -41,7 +41,7 @@ def test_any_network_stays_near_its_floats_whatever_the_batch(seed):
 
 def test_no_sum_overflows_on_a_processor_without_vnni():
     program = (
-        "import torch; from textsr import int8; ones = torch.ones(64); layer = torch.nn.Linear(64, 64);"
+        "import torch; from textsr.runtime import int8; ones = torch.ones(64); layer = torch.nn.Linear(64, 64);"
         "torch.nn.init.ones_(layer.weight); quick = int8.Int8Linear(layer, int8.Code.covering(0 * ones, ones, ones));"
         "print(float(quick(torch.ones(2, 32, 64)).mean()))"
     )

@@ -4,9 +4,9 @@ from drawn import arc_outline, page_image
 from PIL import Image, ImageFont
 
 from textsr.geometry.outline import from_polygon, joined, section, turn_over
-from textsr.pipeline.detection import Detection
-from textsr.pipeline.mending import mend
-from textsr.pipeline.words import Candidate, flatten_words, read_as_outlined
+from textsr.inference.detection import Detection
+from textsr.inference.mending import mend
+from textsr.inference.words import Candidate, flatten_words, read_as_outlined
 from textsr.results import Reading
 
 

@@ -3,8 +3,8 @@ import pytest
 import torch
 from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
 
-from textsr.data.degradations import PRESETS
 from textsr.data.records import Instance
+from textsr.degradations import PRESETS
 from textsr.metrics.deteval import Icdar2013DetEval, TotalTextDetEval
 from textsr.metrics.images import PSNR, SSIM, TSSIM, TextZoomPSNR, TextZoomSSIM
 from textsr.metrics.spotting import DetectionScore, EndToEndScore, WordRecall

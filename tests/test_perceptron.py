@@ -4,11 +4,11 @@ from drawn import page_image
 from torch.nn import functional as F
 
 import textsr
+from textsr.base_module import Optimisation
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
 from textsr.geometry.outline import from_polygon
-from textsr.optim.module import Optimisation
-from textsr.pixels import to_tensor
+from textsr.io.pixels import to_tensor
 from textsr.results import Reading
 from textsr.spotting import maps
 from textsr.spotting.attention import AttentionReader

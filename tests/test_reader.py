@@ -18,8 +18,8 @@ import textsr
 from benchmarks import hard_cases
 from textsr import demo
 from textsr.geometry.outline import heading, signed_area
-from textsr.pipeline.detection import detect
-from textsr.pipeline.lines import read_print
+from textsr.inference.detection import detect
+from textsr.inference.lines import read_print
 
 
 def test_the_demo_sign_is_read(reader):

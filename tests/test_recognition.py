@@ -7,13 +7,13 @@ import pytest
 import torch
 from drawn import word_image
 
-from textsr.data.alphabet import PRINTABLE
+from textsr.io.pixels import to_tensor
 from textsr.layers import Mixer, fold_batch_norm
-from textsr.optim.muon import orthogonalise
-from textsr.pixels import to_tensor
+from textsr.muon import orthogonalise
 from textsr.recognition.beam import likeliest_texts
 from textsr.recognition.ctc import best_path, ctc_loss
 from textsr.recognition.decoding import decode, decode_english, decode_words
+from textsr.text.alphabet import PRINTABLE
 from textsr.weights.store import load
 
 

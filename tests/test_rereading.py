@@ -3,8 +3,8 @@ import pytest
 from drawn import word_image
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from textsr.data.alphabet import plain
-from textsr.pipeline.rereading import read_crops
+from textsr.inference.rereading import read_crops
+from textsr.text.alphabet import plain
 
 
 def boxed_arc(text, degrees, radius=110):

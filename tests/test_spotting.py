@@ -6,23 +6,23 @@ import torch
 from drawn import arc_outline, page_image
 from PIL import Image, ImageDraw
 
-from textsr.data.alphabet import PRINTABLE
+from textsr.base_module import Optimisation
+from textsr.data.augment.views import Stages
 from textsr.data.batches import SceneBatch, SceneLabels
-from textsr.data.fonts import Fonts
 from textsr.data.records import Instance
-from textsr.data.signs import SignWriter
-from textsr.data.staging import add_sign, backdrop
-from textsr.data.strings import Strings
-from textsr.data.views import Stages
+from textsr.data.synthetic.fonts import Fonts
+from textsr.data.synthetic.signs import SignWriter
+from textsr.data.synthetic.staging import add_sign, backdrop
+from textsr.data.synthetic.strings import Strings
 from textsr.geometry.outline import from_box, from_polygon
-from textsr.optim.module import Optimisation
-from textsr.pixels import to_tensor
+from textsr.io.pixels import to_tensor
 from textsr.spotting import maps
 from textsr.spotting.labels import make_targets
 from textsr.spotting.loss import one_hot, soft_schedule
 from textsr.spotting.module import SpotterModule
 from textsr.spotting.network import Attempt
 from textsr.spotting.shape_transform import decode
+from textsr.text.alphabet import PRINTABLE
 from textsr.weights import start
 
 

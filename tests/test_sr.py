@@ -2,10 +2,10 @@ import pytest
 import torch
 from drawn import page_image
 
+from textsr.base_module import Optimisation
 from textsr.data.batches import PairBatch
 from textsr.geometry.crops import resized
 from textsr.layers import resample_by_matrices
-from textsr.optim.module import Optimisation
 from textsr.recognition.crnn import Crnn
 from textsr.sr.interpreter import RecurrentPositions
 from textsr.sr.loss import Loss

@@ -20,9 +20,9 @@ from omegaconf import OmegaConf
 from PIL import ImageFont
 
 import textsr
-from textsr.data.fonts import Fonts
+from textsr.base_module import Optimisation
 from textsr.data.scenes import SceneData
-from textsr.optim.module import Optimisation
+from textsr.data.synthetic.fonts import Fonts
 from textsr.training import lightning
 from textsr.training.check import experiment_data
 from textsr.training.config import CONF, compose_job
@@ -203,7 +203,9 @@ def test_synthetic_text_keeps_to_any_alphabet(tmp_path, alphabet, word):
 
 
 def test_a_font_that_fails_at_a_small_size_does_not_end_training(monkeypatch):
-    monkeypatch.setattr("textsr.data.fonts.Face.set_small", failing := Mock(side_effect=OSError("raster overflow")))
+    monkeypatch.setattr(
+        "textsr.data.synthetic.fonts.Face.set_small", failing := Mock(side_effect=OSError("raster overflow"))
+    )
     words = experiment_data(["experiment=finetune_recognizer", "synthetic=1"])
     assert next(words.training_batches(random.Random(0))).texts
     assert failing.called

@@ -14,20 +14,20 @@ from textsr.errors import InputError
 from textsr.geometry.crops import cut_out, load_crop
 from textsr.geometry.layout import reading_order
 from textsr.geometry.outline import from_polygon
-from textsr.images import ImageSource, Photo, is_single, load_image, load_photo, load_photos
-from textsr.pipeline.crew import side_by_side
-from textsr.pipeline.detection import detect
-from textsr.pipeline.lines import read_print
-from textsr.pipeline.mending import mend
-from textsr.pipeline.models import Models
-from textsr.pipeline.reading import EngineCallable
-from textsr.pipeline.rereading import read_crops
-from textsr.pipeline.restoration import restore
-from textsr.pipeline.running import PIXELS_AT_ONCE, crop_groups, in_groups, is_small
-from textsr.pipeline.words import Candidate, flatten_words, read_words, split_at_spaces
-from textsr.pixels import to_image
-from textsr.recognition.lexicon import Lexicon, LexiconSource
+from textsr.inference.detection import detect
+from textsr.inference.lines import read_print
+from textsr.inference.mending import mend
+from textsr.inference.reading import EngineCallable
+from textsr.inference.rereading import read_crops
+from textsr.inference.restoration import restore
+from textsr.inference.words import Candidate, flatten_words, read_words, split_at_spaces
+from textsr.io.images import ImageSource, Photo, is_single, load_image, load_photo, load_photos
+from textsr.io.pixels import to_image
+from textsr.models import Models
 from textsr.results import Line, Page, Reading, Word
+from textsr.runtime.batching import PIXELS_AT_ONCE, crop_groups, in_groups, is_small
+from textsr.runtime.parallel import side_by_side
+from textsr.text.lexicon import Lexicon, LexiconSource
 from textsr.weights.store import ModelSource
 
 Result = TypeVar("Result")

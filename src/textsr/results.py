@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 
 from textsr.geometry.crops import MARGIN, cut_out
-from textsr.images import Photo
+from textsr.io.images import Photo
+from textsr.io.pixels import to_image
 from textsr.output.drawing import draw_words
 from textsr.output.hocr import hocr_document
-from textsr.pixels import to_image
 
 
 class Reading(NamedTuple):

@@ -11,7 +11,7 @@ import typer
 
 from textsr.cli.console import printable, report, with_progress
 from textsr.errors import InputError
-from textsr.files import image_files
+from textsr.io.files import image_files
 
 if TYPE_CHECKING:
     from PIL import Image

@@ -91,8 +91,8 @@ def recognize(
     """Print the text of cut-out words or lines."""
     batch, reader = Batch(paths), new_reader(recognizer=recognizer, device=device)
     from textsr.geometry.crops import load_crop
-    from textsr.pipeline.running import crop_groups
-    from textsr.recognition.lexicon import Lexicon
+    from textsr.runtime.batching import crop_groups
+    from textsr.text.lexicon import Lexicon
 
     words = Lexicon(lexicon) if lexicon else None
     for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
@@ -114,7 +114,7 @@ def enhance(
     """Write cut-out words or lines at twice the size."""
     batch, reader = Batch(paths), new_reader(enhancer=enhancer, device=device)
     from textsr.geometry.crops import load_crop
-    from textsr.pipeline.running import crop_groups
+    from textsr.runtime.batching import crop_groups
 
     for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
         for (file, _), image in zip(group, reader.enhance([crop for _, crop in group]), strict=True):
@@ -132,9 +132,9 @@ def restore(
 ) -> None:
     """Write whole photos at twice the size, with each word enhanced in place."""
     batch, reader = Batch(paths), new_reader(spotter=spotter, enhancer=enhancer, device=device)
-    from textsr.images import load_image
-    from textsr.pipeline.crew import side_by_side
-    from textsr.pipeline.running import is_small
+    from textsr.io.images import load_image
+    from textsr.runtime.batching import is_small
+    from textsr.runtime.parallel import side_by_side
 
     for file, png in side_by_side(
         lambda job: (job[0], as_png(reader.restore(job[1]))), batch.load(load_image), lambda job: is_small(job[1])
@@ -148,8 +148,8 @@ def inspect(
     paths: options.Paths, output: options.Output, spotter: options.Spotter = "fast", device: options.Device = None
 ) -> None:
     """Write pictures of what the spotter sees: its regions and fiducial points."""
-    from textsr.images import load_image
-    from textsr.pipeline.inspection import spotter_view
+    from textsr.inference.inspection import spotter_view
+    from textsr.io.images import load_image
 
     batch, reader = Batch(paths), new_reader(spotter=spotter, device=device)
     for file, image in batch.load(load_image):

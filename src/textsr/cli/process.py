@@ -4,7 +4,7 @@ import gc
 import os
 from typing import TYPE_CHECKING, Any
 
-from textsr import heap
+from textsr.runtime import memory
 
 if TYPE_CHECKING:
     from textsr.reader import Reader
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def new_reader(**settings: Any) -> "Reader":
     """Call it before importing anything that needs torch: it imports that sooner."""
-    heap.share_between_threads()
+    memory.share_between_threads()
     # By default torch's threads spin long for each other, which is ten times slower while another program has a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")  # kernels for shapes long past would hold 70 MB

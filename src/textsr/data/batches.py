@@ -6,9 +6,9 @@ from PIL import Image
 from torch import Tensor
 
 from textsr.data.records import Instance
+from textsr.io.pixels import to_image
 from textsr.layers import double
 from textsr.output.drawing import draw_words
-from textsr.pixels import to_image
 
 Pictures = list[list[tuple[Image.Image, str]]]
 """For each sample, images and their captions."""

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from textsr.data.alphabet import spell
 from textsr.data.records import SceneRecord
 from textsr.errors import InputError
 from textsr.geometry.outline import from_annotation
+from textsr.text.alphabet import spell
 
 _MOST_NAMED = 20
 

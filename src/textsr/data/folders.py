@@ -11,7 +11,7 @@ from textsr.data.formats.per_image import image_key, label_files, read_instances
 from textsr.data.records import PairRecord, SceneRecord, WordRecord
 from textsr.data.stored import Entry, is_database
 from textsr.errors import InputError
-from textsr.files import image_files
+from textsr.io.files import image_files
 
 Split = Literal["train", "validation", "all"]
 Record = TypeVar("Record")

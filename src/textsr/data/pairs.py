@@ -8,10 +8,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from textsr.data.alphabet import PRINTABLE
+from textsr.data.augment.camera import defocus, photograph_small, recolour, shrink, stretch_of
+from textsr.data.augment.random import Dice, sometimes
 from textsr.data.batches import PairBatch
-from textsr.data.camera import defocus, photograph_small, recolour, shrink, stretch_of
-from textsr.data.chance import Dice, sometimes
 from textsr.data.findings import outline_findings
 from textsr.data.folders import read_pairs, read_scenes, read_split, read_splits, read_words
 from textsr.data.records import PairRecord
@@ -20,7 +19,8 @@ from textsr.data.streams import StreamedData, endlessly
 from textsr.data.word_sources import RawWords, Synthesis, WordSource
 from textsr.errors import InputError
 from textsr.geometry.crops import resized
-from textsr.sequences import chunks
+from textsr.runtime.sequences import chunks
+from textsr.text.alphabet import PRINTABLE
 
 HEIGHT, WIDTH = 32, 128
 """Of the sharp half of a pair, as in TextZoom."""

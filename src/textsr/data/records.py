@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from textsr.data.stored import StoredImage
-from textsr.images import load_image
+from textsr.io.images import load_image
 
 DONT_CARE = "###"
 

@@ -8,23 +8,23 @@ import numpy as np
 import torch
 from PIL import Image
 
-from textsr.data.alphabet import PRINTABLE
-from textsr.data.augment import SceneAugmenter
+from textsr.data.augment.photos import SceneAugmenter
+from textsr.data.augment.views import STAGE_RATIO, Stages
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.findings import outline_findings
 from textsr.data.folders import read_scenes, read_split, read_splits
-from textsr.data.fonts import Fonts
 from textsr.data.records import DONT_CARE, Instance, SceneRecord
-from textsr.data.signs import SignWriter
-from textsr.data.staging import add_sign, any_angle, backdrop
 from textsr.data.stored import StoredImage
 from textsr.data.streams import StreamedData, endlessly
-from textsr.data.strings import Strings
-from textsr.data.views import STAGE_RATIO, Stages
+from textsr.data.synthetic.fonts import Fonts
+from textsr.data.synthetic.signs import SignWriter
+from textsr.data.synthetic.staging import add_sign, any_angle, backdrop
+from textsr.data.synthetic.strings import Strings
 from textsr.data.word_sources import Synthesis
 from textsr.errors import InputError
 from textsr.geometry.crops import resized
 from textsr.geometry.outline import from_annotation
+from textsr.text.alphabet import PRINTABLE
 
 _VALIDATION_SIDE = 1280
 

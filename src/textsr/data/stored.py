@@ -8,7 +8,7 @@ import lmdb
 from PIL import Image
 
 from textsr.errors import InputError
-from textsr.images import load_image
+from textsr.io.images import load_image
 
 
 @dataclass(frozen=True, slots=True)

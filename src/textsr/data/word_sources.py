@@ -13,18 +13,18 @@ import torch
 from PIL import Image, ImageOps
 from torch import Tensor
 
-from textsr.data.alphabet import spell
-from textsr.data.camera import jostle, recolour
-from textsr.data.fonts import EM, Fonts
-from textsr.data.painting import paint_words
+from textsr.data.augment.camera import jostle, recolour
 from textsr.data.records import DONT_CARE, Instance, SceneRecord, WordRecord
 from textsr.data.stored import open_image
 from textsr.data.streams import endlessly
-from textsr.data.strings import Strings
+from textsr.data.synthetic.fonts import EM, Fonts
+from textsr.data.synthetic.painting import paint_words
+from textsr.data.synthetic.strings import Strings
 from textsr.errors import InputError
 from textsr.geometry.crops import CROP_HEIGHT, cut_out, resized
 from textsr.geometry.outline import from_annotation, measure
-from textsr.pixels import to_image
+from textsr.io.pixels import to_image
+from textsr.text.alphabet import spell
 
 _INK_HEIGHT = 48
 _PRINT_SHARE = 0.14

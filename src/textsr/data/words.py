@@ -7,10 +7,9 @@ from pathlib import Path
 
 import torch
 
-from textsr.data.alphabet import PRINTABLE
+from textsr.data.augment.camera import degrade, stretch_of
+from textsr.data.augment.random import some_of
 from textsr.data.batches import WordBatch
-from textsr.data.camera import degrade, stretch_of
-from textsr.data.chance import some_of
 from textsr.data.findings import alphabet_findings, outline_findings
 from textsr.data.folders import read_labelled, read_pairs, read_scenes, read_split, read_splits
 from textsr.data.records import PairRecord, WordRecord
@@ -18,6 +17,7 @@ from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData
 from textsr.data.word_sources import RawWords, Sample, Synthesis, WordSource
 from textsr.geometry.crops import CROP_HEIGHT, brisk_width, crop_width, reading_width, resized
+from textsr.text.alphabet import PRINTABLE
 
 _WIDTHS = (48, 64, 80, 96, 112, 128, 160, 192, 256, 384, 512)
 _UPSIDE_DOWN_SHARE = 0.03

@@ -8,22 +8,22 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.data.alphabet import plain
-from textsr.data.camera import axes, warp
-from textsr.data.degradations import PRESETS
+from textsr.data.augment.camera import axes, warp
 from textsr.data.folders import Split, read_labelled_words, read_pairs, read_split
 from textsr.data.pairs import HEIGHT, WIDTH, load_pairs
 from textsr.data.stored import open_image
+from textsr.degradations import PRESETS
 from textsr.errors import InputError
 from textsr.evaluation.judges import Judge
 from textsr.evaluation.tables import Row, percent, with_weighted_means
 from textsr.geometry.crops import resized
+from textsr.io.pixels import to_image, to_tensor
 from textsr.metrics.images import PSNR, SSIM, TextZoomPSNR, TextZoomSSIM
 from textsr.metrics.words import accuracy
 from textsr.output.sheets import Sheet
-from textsr.pixels import to_image, to_tensor
 from textsr.reader import Reader
-from textsr.sequences import chunks
+from textsr.runtime.sequences import chunks
+from textsr.text.alphabet import plain
 
 BATCH = 50
 """TextZoom's pooled PSNR depends on it. This is the size in TATT's test script."""

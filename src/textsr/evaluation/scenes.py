@@ -16,8 +16,8 @@ from textsr.evaluation.tables import Row, percent
 from textsr.metrics.deteval import Icdar2013DetEval, TotalTextDetEval
 from textsr.metrics.spotting import DetectionScore, EndToEndScore, FScore, WordRecall
 from textsr.reader import Reader
-from textsr.recognition.lexicon import Lexicon
 from textsr.results import Reading
+from textsr.text.lexicon import Lexicon
 
 Scene = tuple[str, list[Instance], list[Instance]]
 """An image's key, the words found in it, and the true ones."""

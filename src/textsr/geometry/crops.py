@@ -8,8 +8,8 @@ from torch import Tensor
 from textsr.errors import InputError
 from textsr.geometry.outline import measure
 from textsr.geometry.spline import flatten, widen
-from textsr.images import ImageSource, label, load_image
-from textsr.pixels import to_tensor
+from textsr.io.images import ImageSource, label, load_image
+from textsr.io.pixels import to_tensor
 
 CROP_HEIGHT = 32
 MARGIN = 0.14

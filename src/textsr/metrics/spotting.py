@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
-from textsr.data.alphabet import plain
 from textsr.data.records import DONT_CARE, Instance
 from textsr.geometry.polygons import shapes, shared_areas
+from textsr.text.alphabet import plain
 
 TextRule = Literal["plain", "end-to-end", "word-spotting"]
 _SPECIAL = "!?.:,*\"()·[]/'"

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
-from textsr.data.alphabet import plain
+from textsr.text.alphabet import plain
 
 
 class WordAccuracy(Metric):

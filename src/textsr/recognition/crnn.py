@@ -4,8 +4,8 @@ from kornia.color import rgb_to_grayscale
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from textsr.data.alphabet import LOWER_CASE
 from textsr.recognition.network import Recognizer
+from textsr.text.alphabet import LOWER_CASE
 
 
 class Crnn(Recognizer):

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from textsr.data.alphabet import plain
 from textsr.recognition.beam import likeliest_texts
-from textsr.recognition.english import (
+from textsr.results import Reading
+from textsr.text.alphabet import plain
+from textsr.text.language import (
     begins_word,
     favour,
     is_one_word_spaced_out,
@@ -21,7 +22,6 @@ from textsr.recognition.english import (
     surprise,
     unlikely_spaces,
 )
-from textsr.results import Reading
 
 _CLEAR = 0.9
 """English does not change a spelling that is this likely."""

@@ -5,9 +5,9 @@ from typing import Any
 from PIL import Image
 from torch import Tensor
 
+from textsr.base_module import NetworkModule, Optimisation
 from textsr.data.batches import WordBatch
 from textsr.metrics.words import WordAccuracy
-from textsr.optim.module import NetworkModule, Optimisation
 from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import best_path, ctc_loss
 from textsr.recognition.network import Recognizer

@@ -2,8 +2,8 @@
 
 from torch import Tensor, nn
 
-from textsr.data.alphabet import PRINTABLE
 from textsr.layers import ConvNorm, Mixer, Network, Residual, brightness_and_contrast
+from textsr.text.alphabet import PRINTABLE
 
 
 class Recognizer(Network):

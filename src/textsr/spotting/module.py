@@ -7,12 +7,11 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.data.alphabet import spell
+from textsr.base_module import NetworkModule, Optimisation
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
 from textsr.errors import InputError
 from textsr.metrics.spotting import DetectionScore
-from textsr.optim.module import NetworkModule, Optimisation
 from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import ctc_loss
 from textsr.recognition.network import Recognizer
@@ -23,6 +22,7 @@ from textsr.spotting.labels import Targets, make_targets
 from textsr.spotting.loss import offset_loss, one_hot, soft_schedule
 from textsr.spotting.network import Attempt, Spotter
 from textsr.spotting.shape_transform import decode, fiducial_points
+from textsr.text.alphabet import spell
 
 
 class SpotterModule(NetworkModule):

@@ -9,8 +9,8 @@ from torch.nn import functional as F
 from textsr.geometry.crops import CROP_HEIGHT, MARGIN
 from textsr.geometry.outline import SIDE_POINTS
 from textsr.geometry.spline import flatten, widen
-from textsr.int8 import Int8Layer
 from textsr.layers import ConvNorm, Network, Residual
+from textsr.runtime.int8 import Int8Layer
 from textsr.spotting.attention import AttentionReader
 from textsr.spotting.labels import Targets
 from textsr.spotting.loss import region_loss

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from textsr.data.alphabet import PRINTABLE
 from textsr.errors import InputError
 from textsr.geometry.outline import SIDE_POINTS
 from textsr.geometry.spline import flatten
@@ -14,6 +13,7 @@ from textsr.spotting.attention import FEATURE_SIZE, AttentionReader
 from textsr.spotting.labels import Targets
 from textsr.spotting.loss import paper_region_loss
 from textsr.spotting.network import Attempt, Spotter, standardised
+from textsr.text.alphabet import PRINTABLE
 
 _WIDTH = 256
 _PLANES = 4, 4, 4, 4

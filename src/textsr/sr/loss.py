@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from textsr.data.camera import axes, warp
-from textsr.data.chance import Dice
+from textsr.data.augment.camera import axes, warp
+from textsr.data.augment.random import Dice
 from textsr.layers import brightness_and_contrast
 from textsr.metrics.similarity import TSSIM_C1, TSSIM_C2, structural_similarity
 from textsr.recognition.network import Recognizer

@@ -7,21 +7,21 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.data.alphabet import spell
+from textsr.base_module import NetworkModule, Optimisation
+from textsr.data.augment.camera import jostle
+from textsr.data.augment.random import Dice
 from textsr.data.batches import PairBatch
-from textsr.data.camera import jostle
-from textsr.data.chance import Dice
 from textsr.errors import InputError
 from textsr.layers import Network, brightness_and_contrast, double
 from textsr.metrics.images import PSNR, SSIM
 from textsr.metrics.words import WordAccuracy
-from textsr.optim.module import NetworkModule, Optimisation
 from textsr.output.sheets import Sheet
 from textsr.recognition.ctc import best_path, ctc_loss
 from textsr.recognition.network import Recognizer
 from textsr.sr.loss import Loss
 from textsr.sr.network import Enhancer
 from textsr.sr.prior import text_prior
+from textsr.text.alphabet import spell
 
 
 class EnhancerModule(NetworkModule):

@@ -3,8 +3,8 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from textsr.data.alphabet import PRINTABLE
 from textsr.layers import ConvNorm, Mixer, Network, Residual, brightness_and_contrast, double
+from textsr.text.alphabet import PRINTABLE
 
 
 class Enhancer(Network):

@@ -5,10 +5,10 @@ from kornia.color import rgb_to_grayscale
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from textsr.data.alphabet import LOWER_CASE
 from textsr.geometry.spline import rectangle_points, sampling_grid
 from textsr.sr.interpreter import WIDTH, Interpreter
 from textsr.sr.network import Enhancer
+from textsr.text.alphabet import LOWER_CASE
 
 
 class Rectifier(nn.Module):

@@ -9,8 +9,8 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.loggers import WandbLogger
 
+from textsr.base_module import NetworkModule
 from textsr.errors import InputError
-from textsr.optim.module import NetworkModule
 from textsr.weights.store import store
 
 CHECKPOINT = "last.ckpt"

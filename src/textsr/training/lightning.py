@@ -10,9 +10,9 @@ from typing import Any
 
 from pytorch_lightning.cli import LightningCLI, SaveConfigCallback
 
+from textsr.base_module import NetworkModule
 from textsr.data.streams import StreamedData
 from textsr.errors import InputError, unwrapped
-from textsr.optim.module import NetworkModule
 
 _HARMLESS = ("LeafSpec", "does not have many workers", "in eval mode at the start", "ended before the epoch ended")
 

@@ -2,7 +2,6 @@
 
 from typing import Any, cast
 
-from textsr.data.alphabet import PRINTABLE
 from textsr.errors import InputError
 from textsr.geometry.outline import SIDE_POINTS
 from textsr.layers import Network
@@ -10,6 +9,7 @@ from textsr.recognition.network import Recognizer
 from textsr.spotting.network import Spotter
 from textsr.spotting.perceptron import backbone_of
 from textsr.sr.network import Enhancer
+from textsr.text.alphabet import PRINTABLE
 from textsr.weights.store import ARCHITECTURES, Role, identify, load
 
 

@@ -9,7 +9,7 @@ from textsr.data.formats.parsing import clean, existing, numbered_lines, parse_e
 from textsr.data.records import DONT_CARE, Instance, SceneRecord, WordRecord
 from textsr.data.stored import Entry
 from textsr.errors import InputError
-from textsr.files import SUFFIXES
+from textsr.io.files import SUFFIXES
 
 _ENDING = "|".join(map(re.escape, SUFFIXES))
 _WORD_LINE = re.compile(

@@ -9,14 +9,14 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.data.alphabet import plain
 from textsr.errors import InputError
 from textsr.geometry.crops import CROP_HEIGHT, reading_width, resized
-from textsr.pipeline.running import by_width, device_of, stacked
-from textsr.pixels import to_image
+from textsr.io.pixels import to_image
 from textsr.recognition.decoding import Piece, decode, decode_english, decode_words
 from textsr.recognition.network import Recognizer
 from textsr.results import Reading
+from textsr.runtime.batching import by_width, device_of, stacked
+from textsr.text.alphabet import plain
 
 EngineCallable = Callable[[list[Image.Image]], Iterable[tuple[str, float]]]
 WidthOf = Callable[[Image.Image], int]

@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from textsr.data.alphabet import plain
 from textsr.geometry.layout import chains, frame_along
 from textsr.geometry.outline import heading, joined, measure
 from textsr.geometry.polygons import rivals
-from textsr.pipeline.detection import Detection, glance
-from textsr.pipeline.reading import CropReader
-from textsr.pipeline.running import by_width, device_of
-from textsr.pipeline.words import Candidate, flatten_words, read_as_outlined, split_at_spaces
-from textsr.pixels import to_tensor
-from textsr.recognition.english import is_word, stands_alone
+from textsr.inference.detection import Detection, glance
+from textsr.inference.reading import CropReader
+from textsr.inference.words import Candidate, flatten_words, read_as_outlined, split_at_spaces
+from textsr.io.pixels import to_tensor
+from textsr.runtime.batching import by_width, device_of
 from textsr.spotting.network import Spotter
+from textsr.text.alphabet import plain
+from textsr.text.language import is_word, stands_alone
 
 _DOUBTFUL, _CLEARLY_TEXT = 0.6, 0.95
 """A word gets a close-up if its reading's confidence is under the first, and its region's score over the second."""

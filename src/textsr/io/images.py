@@ -14,9 +14,9 @@ import numpy as np
 import torch
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from textsr.documents import MAX_PIXELS, check_size, enable_heif, is_heif, is_pdf, pdf_pages
 from textsr.errors import InputError
-from textsr.pixels import from_array, to_rgb
+from textsr.io.documents import MAX_PIXELS, check_size, enable_heif, is_heif, is_pdf, pdf_pages
+from textsr.io.pixels import from_array, to_rgb
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | torch.Tensor
 

@@ -7,11 +7,11 @@ from typing import cast
 import torch
 
 from textsr.errors import InputError
+from textsr.inference.enhancement import CropEnhancer
+from textsr.inference.reading import CropReader, EngineCallable, EngineReader, NetworkReader
 from textsr.layers import Network
-from textsr.pipeline.enhancement import CropEnhancer
-from textsr.pipeline.reading import CropReader, EngineCallable, EngineReader, NetworkReader
-from textsr.pipeline.running import choose_device, prepare
 from textsr.recognition.network import Recognizer
+from textsr.runtime.batching import choose_device, prepare
 from textsr.spotting.network import Spotter
 from textsr.sr.network import Enhancer
 from textsr.weights.store import ModelSource, Role, is_shipped, load, locate

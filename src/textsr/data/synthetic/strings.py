@@ -4,11 +4,9 @@ import random
 import string
 from pathlib import Path
 
-from textsr.data.alphabet import spell
 from textsr.errors import InputError
-
-ENGLISH = Path(__file__).with_name("english.txt")
-"""Words and names from the web and Wikipedia, commonest first. `english.copyright` has their terms."""
+from textsr.text.alphabet import spell
+from textsr.text.language import ENGLISH
 
 _SHORT_WORDS = (
     "I I a a the the of and to in is it for on at as by be we no or if my up an so do not you are was all our"

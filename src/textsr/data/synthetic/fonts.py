@@ -13,8 +13,8 @@ from pathlib import Path
 from fontTools.ttLib import TTFont, TTLibError
 from PIL import Image, ImageDraw, ImageFont
 
-from textsr.data.alphabet import PRINTABLE
 from textsr.errors import InputError
+from textsr.text.alphabet import PRINTABLE
 
 EM = 48
 """The size in pixels at which all text is set."""

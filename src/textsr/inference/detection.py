@@ -13,9 +13,9 @@ from torch import Tensor
 
 from textsr.geometry.outline import measure, turn_over
 from textsr.geometry.polygons import undominated
-from textsr.pipeline.crew import side_by_side
-from textsr.pipeline.running import device_of, stacked
 from textsr.results import Reading
+from textsr.runtime.batching import device_of, stacked
+from textsr.runtime.parallel import side_by_side
 from textsr.spotting import maps
 from textsr.spotting.instances import FAINT_SCORE, SURE_SCORE
 from textsr.spotting.network import SIZE_STEP, Spotter

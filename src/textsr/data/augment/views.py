@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from textsr.data.augment.camera import develop_badly, recolour
+from textsr.data.augment.random import Dice, sometimes
 from textsr.data.batches import SceneBatch, SceneLabels
-from textsr.data.camera import develop_badly, recolour
-from textsr.data.chance import Dice, sometimes
 from textsr.data.records import Instance
-from textsr.data.staging import any_angle
+from textsr.data.synthetic.staging import any_angle
 
 STAGE_RATIO = 1.5
 """A stage's side over a view's: room for the view to turn in."""

@@ -14,9 +14,9 @@ from PIL import Image
 from textsr.geometry.crops import MARGIN
 from textsr.geometry.layout import chains, frame_along
 from textsr.geometry.outline import from_box, heading, measure_all
-from textsr.pipeline.detection import Detection
-from textsr.pipeline.reading import NetworkReader
-from textsr.pipeline.words import Candidate, flatten_outlines
+from textsr.inference.detection import Detection
+from textsr.inference.reading import NetworkReader
+from textsr.inference.words import Candidate, flatten_outlines
 from textsr.recognition.decoding import Piece
 from textsr.results import Reading
 

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from textsr.data.records import Instance
-from textsr.data.signs import Sign, SignWriter
+from textsr.data.synthetic.signs import Sign, SignWriter
 
 
 def any_angle(rng: random.Random) -> float:

@@ -10,11 +10,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from textsr.geometry.crops import CROP_HEIGHT, reading_width
+from textsr.io.pixels import to_image, to_tensor
 from textsr.layers import double
-from textsr.pipeline.running import by_width, device_of, stacked
-from textsr.pixels import to_image, to_tensor
 from textsr.recognition.decoding import decode
 from textsr.recognition.network import Recognizer
+from textsr.runtime.batching import by_width, device_of, stacked
 from textsr.sr.network import Enhancer
 from textsr.sr.prior import committed, text_prior
 

@@ -10,11 +10,11 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from textsr import heap, int8
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
-from textsr.pipeline.crew import side_by_side
-from textsr.sequences import chunks
+from textsr.runtime import int8, memory
+from textsr.runtime.parallel import side_by_side
+from textsr.runtime.sequences import chunks
 
 Crop = TypeVar("Crop")
 Result = TypeVar("Result")
@@ -36,7 +36,7 @@ def choose_device(name: str | torch.device | None) -> torch.device:
 
 def prepare(network: Network, device: torch.device, use_int8: bool) -> Network:
     """Fold batch norm and move to the device, channels last; on a CPU, perhaps in 8-bit integers."""
-    heap.expect_large_blocks()
+    memory.expect_large_blocks()
     fold_batch_norm(network)
     if use_int8 and device.type == "cpu" and int8.is_supported():
         int8.convert(network)
@@ -91,7 +91,7 @@ def in_groups(items: Iterable[Result], share: Callable[[Result], float], eager: 
             if (total := total + share(item)) >= 1:
                 yield group
                 group, total = [], 0.0
-                heap.return_free_memory()
+                memory.return_free_memory()
     except InputError:
         yield group
         raise

@@ -10,9 +10,9 @@ from torch import Tensor
 from textsr.geometry.crops import cut_out, surroundings
 from textsr.geometry.outline import measure
 from textsr.geometry.spline import pixel_centres, unflatten, widen
-from textsr.pipeline.enhancement import CropEnhancer
-from textsr.pixels import to_image
-from textsr.sequences import chunks
+from textsr.inference.enhancement import CropEnhancer
+from textsr.io.pixels import to_image
+from textsr.runtime.sequences import chunks
 
 _MARGIN = 0.15
 """Text heights around each word, over which its detail fades out."""

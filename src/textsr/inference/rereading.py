@@ -9,16 +9,16 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.data.alphabet import plain
 from textsr.geometry.crops import CROP_HEIGHT, brisk_width, reading_width, resized
 from textsr.geometry.layout import chains
 from textsr.geometry.outline import joined, measure
-from textsr.pipeline.detection import glance
-from textsr.pipeline.reading import NetworkReader
-from textsr.pipeline.running import by_width, device_of
-from textsr.pipeline.words import flatten_outlines
+from textsr.inference.detection import glance
+from textsr.inference.reading import NetworkReader
+from textsr.inference.words import flatten_outlines
 from textsr.results import Reading
+from textsr.runtime.batching import by_width, device_of
 from textsr.spotting.network import Spotter
+from textsr.text.alphabet import plain
 
 _DOUBTFUL, _UNREAD = 0.6, 0.3
 """Confidences below which a word is read again, and below which it is worth the spotter's time."""

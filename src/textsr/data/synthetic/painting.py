@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from textsr.data.camera import axes, warp
-from textsr.data.chance import Dice
+from textsr.data.augment.camera import axes, warp
+from textsr.data.augment.random import Dice
 from textsr.layers import resample
 
 

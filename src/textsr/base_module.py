@@ -13,7 +13,7 @@ from torchmetrics import Metric
 
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
-from textsr.optim.muon import Muon
+from textsr.muon import Muon
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from textsr.pipeline.detection import first_zoom, predict, zoomed
+from textsr.inference.detection import first_zoom, predict, zoomed
 from textsr.spotting.network import Spotter
 from textsr.spotting.shape_transform import decode
 

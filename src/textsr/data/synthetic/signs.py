@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from textsr.data.fonts import EM, Fonts
 from textsr.data.records import Instance
-from textsr.data.strings import Strings
+from textsr.data.synthetic.fonts import EM, Fonts
+from textsr.data.synthetic.strings import Strings
 from textsr.geometry.outline import from_box
 
 _PAD = 3

@@ -5,8 +5,10 @@ import re
 from array import array
 from bisect import bisect_left
 from functools import cache, lru_cache
+from pathlib import Path
 
-from textsr.data.strings import ENGLISH
+ENGLISH = Path(__file__).with_name("english.txt")
+"""Words and names from the web and Wikipedia, commonest first. `english.copyright` has their terms."""
 
 _MOST_FAVOUR = 9.0
 _FAVOUR_BASE, _FAVOUR_A_LETTER, _FAVOUR_BY_RANK = 3.45, 1.63, 0.74

@@ -8,13 +8,13 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.data.alphabet import plain
 from textsr.geometry.crops import CROP_HEIGHT, MARGIN, crop_width, surroundings
 from textsr.geometry.outline import heading, measure, section, turn_over
 from textsr.geometry.spline import flatten, widen
-from textsr.pipeline.detection import Detection
-from textsr.pipeline.reading import UNSURE, CropReader, outreads, turn_crop
+from textsr.inference.detection import Detection
+from textsr.inference.reading import UNSURE, CropReader, outreads, turn_crop
 from textsr.results import Reading
+from textsr.text.alphabet import plain
 
 _LEGIBLE_HEIGHT = 28
 _LONG_WORD = 8

@@ -7,7 +7,7 @@ from kornia.filters import filter2d
 from torch import Tensor
 from torch.nn import functional as F
 
-from textsr.data.chance import Dice, sometimes
+from textsr.data.augment.random import Dice, sometimes
 from textsr.geometry.spline import pixel_centres
 from textsr.layers import double, resample
 

@@ -1,0 +1,1 @@
+"""Varying training pictures, and spoiling them as a camera would."""

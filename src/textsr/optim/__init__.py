@@ -1,1 +1,0 @@
-"""What every model trains with: the optimiser, its schedule and the base LightningModule."""

@@ -1,0 +1,1 @@
+"""Running networks quickly: batches, threads, 8-bit integers and memory."""

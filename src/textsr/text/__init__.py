@@ -1,0 +1,1 @@
+"""Text itself: alphabets, languages, lexicons and patterns."""
