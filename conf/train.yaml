@@ -20,6 +20,9 @@ test: [] # sets for `textsr lightning test` and `predict`
 data_root: ${oc.env:TEXTSR_DATA,data}
 fonts: [] # folders of fonts for synthetic text; the system's if empty
 word_list: null # words for synthetic text, commonest first; English if null
+other_words: [] # folders of such lists in further languages, for their accents
+pages: [] # receipts and forms, with boxes round words or lines
+omitted: {} # by a set's folder name, what its labels leave out: case, spaces, accents, punctuation
 alphabet: ' !"#$%&''()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_`abcdefghijklmnopqrstuvwxyz{|}~'
 
 seed_everything: ${seed}

@@ -14,7 +14,9 @@ apt-get download texlive-fonts-extra fonts-{dejavu-core,liberation2,roboto-unhin
     fonts-{yanone-kaffeesatz,jura,play,dosis,sil-andika,dustin,breip,humor-sans,okolaks,rufscript,staypuft} \
     fonts-{tomsontalks,ocr-b,ocr-a,b612,national-park,routed-gothic,roadgeek,opendin,beteckna,femkeklaver,isabella} \
     fonts-{klaudia-berenika,manrope,paratype,averia-sans-gwf,century-catalogue,goudybookletter,prociono,sora,karla} \
-    fonts-{allerta,adf-gillius,adf-universalis,adf-ikarius,f500,ecolier-court,kristi,yusei-magic,summersby}
+    fonts-{allerta,adf-gillius,adf-universalis,adf-ikarius,f500,ecolier-court,kristi,yusei-magic,summersby} \
+    fonts-{noto-core,droid-fallback,nanum,arphic-gbsn00lp,arphic-gkai00mp,ipafont-gothic,dejavu-extra,freefont-ttf} \
+    fonts-{terminus,noto-mono,hack,inconsolata,dotgothic16}
 for package in *.deb; do
     dpkg-deb --extract "$package" unpacked
 done
@@ -25,6 +27,9 @@ pip install --quiet --no-deps --target unpacked/pypi \
     fontpkg-{permanent-marker,poppins,rajdhani,righteous,rowdies,russo-one,saira-condensed,satisfy,teko,titan-one} \
     fontpkg-{titillium-web,varela-round,viga,yellowtail,press-start-2p,share-tech,fira-sans-condensed}
 
+# Of Noto, only the scripts that are drawn.
+find unpacked -path '*/truetype/noto/*' -type f |
+    grep -Ev '(Sans|Serif|Naskh|Kufi)(Mono|Arabic|Hebrew|Devanagari|Thai|Bengali|Tamil|Georgian|Armenian)?-' | xargs -d '\n' rm
 # The faces left out draw flags, Greek letters or medieval signs in place of Latin letters.
 find unpacked -type f -name '*.[ot]tf' | grep -Ev 'semaphor|aboensis|missaali|drmgrk|drmsy' |
     xargs -d '\n' cp --parents --target-directory "$folder"

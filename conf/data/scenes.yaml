@@ -11,3 +11,4 @@ init_args:
     share: ${synthetic}
     fonts: ${fonts}
     word_list: ${word_list}
+    other_words: ${other_words}

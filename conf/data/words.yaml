@@ -3,6 +3,8 @@ init_args:
   words: ${words}
   pairs: ${pairs}
   scenes: ${scenes}
+  pages: ${pages}
+  omitted: ${omitted}
   alphabet: ${text:${alphabet}}
   batch_size: ${batch_size}
   workers: ${workers}
@@ -12,3 +14,4 @@ init_args:
     share: ${synthetic}
     fonts: ${fonts}
     word_list: ${word_list}
+    other_words: ${other_words}

@@ -1,5 +1,6 @@
 """What the DataModules hand to the LightningModules. Images are (batch, 3, height, width) RGB in [0, 1]."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from PIL import Image
@@ -9,6 +10,7 @@ from textsr.data.records import Instance
 from textsr.io.pixels import to_image
 from textsr.layers import double
 from textsr.output.drawing import draw_words
+from textsr.text.alphabet import Omission
 
 Pictures = list[list[tuple[Image.Image, str]]]
 """For each sample, images and their captions."""
@@ -17,6 +19,8 @@ Pictures = list[list[tuple[Image.Image, str]]]
 class WordBatch(NamedTuple):
     crops: Tensor
     texts: list[str]
+    omissions: Sequence[tuple[Omission, ...]] = ()
+    """For each text, what it does not record."""
 
     def pictures(self) -> Pictures:
         return [[(to_image(crop), text)] for crop, text in zip(self.crops, self.texts, strict=True)]

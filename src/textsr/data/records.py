@@ -8,6 +8,7 @@ from PIL import Image
 
 from textsr.data.stored import StoredImage
 from textsr.io.images import load_image
+from textsr.text.alphabet import Omission
 
 DONT_CARE = "###"
 
@@ -16,6 +17,7 @@ DONT_CARE = "###"
 class WordRecord:
     image: StoredImage
     text: str
+    omitted: tuple[Omission, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ class SceneRecord:
     instances: list[Instance]
     upright: bool = True
     """Whether the polygons follow the image as shown. Those of the research sets ignore its EXIF orientation."""
+    omitted: tuple[Omission, ...] = ()
 
     def open(self) -> Image.Image:
         return load_image(self.image, upright=self.upright)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,6 @@ from textsr.data.streams import StreamedData, endlessly
 from textsr.data.synthetic.fonts import Fonts
 from textsr.data.synthetic.signs import SignWriter
 from textsr.data.synthetic.staging import add_sign, any_angle, backdrop
-from textsr.data.synthetic.strings import Strings
 from textsr.data.word_sources import Synthesis
 from textsr.errors import InputError
 from textsr.geometry.crops import resized
@@ -87,14 +87,15 @@ class SceneData(StreamedData):
 
     def _stages(self, rng: random.Random) -> Iterator[tuple[np.ndarray, SceneLabels]]:
         photos, augmenter = _photos(self.training, rng), SceneAugmenter(rng)
-        writer = SignWriter(Strings(self.alphabet, self.synthesis.word_list), Fonts(self.synthesis.fonts), rng)
+        writer = SignWriter(self.synthesis.strings(self.alphabet), Fonts(self.synthesis.fonts), rng)
         while True:
             image, words, signs = backdrop(round(STAGE_RATIO * self.size), rng), [], rng.randint(2, 8)
             if self.training and rng.random() >= self.synthesis.share:
                 words = augmenter.place(image, *next(photos))
                 signs = rng.choice((0, 0, 1, 2, 4)) if self.synthesis.share else 0
             for _ in range(signs):
-                words += add_sign(image, words, writer, 0 if rng.random() < 0.75 else any_angle(rng))
+                with suppress(OSError):  # a few fonts' hinting fails at some small size
+                    words += add_sign(image, words, writer, 0 if rng.random() < 0.75 else any_angle(rng))
             yield augmenter.appearance(image), _labels(words)
 
 

@@ -2,7 +2,9 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -15,12 +17,14 @@ from textsr.data.folders import read_labelled, read_pairs, read_scenes, read_spl
 from textsr.data.records import PairRecord, WordRecord
 from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData
-from textsr.data.word_sources import RawWords, Sample, Synthesis, WordSource
+from textsr.data.synthetic.words import Sample
+from textsr.data.word_sources import RawWords, Synthesis, WordSource
 from textsr.geometry.crops import CROP_HEIGHT, brisk_width, crop_width, reading_width, resized
-from textsr.text.alphabet import PRINTABLE
+from textsr.text.alphabet import PRINTABLE, Omission
 
 _WIDTHS = (48, 64, 80, 96, 112, 128, 160, 192, 256, 384, 512)
-_UPSIDE_DOWN_SHARE = 0.03
+_FLIPS = {(2, 3): 0.025, (3,): 0.012, (2,): 0.008}
+"""The shares of words that are shown upside down, and mirrored either way."""
 _LEGIBLE_RADIUS = 5.5
 """Pixels of defocus: about a third of a character's width."""
 
@@ -38,6 +42,8 @@ class WordData(StreamedData):
         workers: Loader processes for each device.
         test: Sets for `textsr lightning test` and `predict`.
         reuse: Steps for each loaded batch, which is varied afresh on the device every time.
+        pages: Folders of receipts, forms or other print, with boxes round words or lines.
+        omitted: By a set's folder name, what its labels do not record. The loss accepts any text that they allow.
     """
 
     def __init__(
@@ -51,26 +57,27 @@ class WordData(StreamedData):
         workers: int = 0,
         test: tuple[Path, ...] = (),
         reuse: int = 1,
+        pages: tuple[Path, ...] = (),
+        omitted: dict[str, list[Omission]] | None = None,
     ) -> None:
         super().__init__(batch_size, workers, reuse)
         self.synthesis, self.alphabet = synthesis, alphabet
-        self.training, self.validation = map(
-            _with_halves, read_splits(read_labelled, words), read_splits(read_pairs, pairs)
-        )
-        self.scenes = read_split(read_scenes, scenes, "train")
+        labelled, outlined = (partial(_with_omissions, read, omitted or {}) for read in (read_labelled, read_scenes))
+        self.training, self.validation = map(_with_halves, read_splits(labelled, words), read_splits(read_pairs, pairs))
+        self.scenes, self.pages = (read_split(outlined, sources, "train") for sources in (scenes, pages))
         self.test = read_split(read_labelled, test, "all")
 
     def findings(self) -> dict[str, object]:
-        in_scenes = [word.text for scene in self.scenes for word in scene.instances if word.cared]
+        in_scenes = [word.text for scene in self.scenes + self.pages for word in scene.instances if word.cared]
         findings: dict[str, object] = {"training words": len(self.training), "validation words": len(self.validation)}
-        findings |= outline_findings(self.scenes) if self.scenes else {}
+        findings |= outline_findings(self.scenes + self.pages) if in_scenes else {}
         return findings | alphabet_findings([word.text for word in self.training] + in_scenes, self.alphabet)
 
     def stored_images(self) -> Iterator[StoredImage]:
-        return (record.image for record in (*self.training, *self.validation, *self.scenes))
+        return (record.image for record in (*self.training, *self.validation, *self.scenes, *self.pages))
 
     def training_batches(self, rng: random.Random) -> Iterator[RawWords]:
-        source = WordSource(self.training, self.scenes, self.alphabet, self.synthesis, rng)
+        source = WordSource(self.training, self.scenes, self.alphabet, self.synthesis, rng, pages=self.pages)
         waiting: dict[int, list[Sample]] = defaultdict(list)
         while True:
             sample = source.draw()
@@ -95,13 +102,19 @@ class WordData(StreamedData):
         crops, texts = batch.develop(), list(batch.texts)
         worst_radius = crops.new_full((len(crops), 1, 1, 1), _LEGIBLE_RADIUS)
         worst_radius[len(batch.ink) :] *= 0.6  # photographs have blur of their own
+        worst_radius *= 1 - 0.45 * batch.printed.view(-1, 1, 1, 1)
         crops = degrade(crops, worst_radius, stretch_of(texts, crops))
-        # Taught to say nothing for an upside-down word, the recognizer can tell the reader which way up a word is.
-        turned = {index for index in some_of(len(texts), _UPSIDE_DOWN_SHARE).tolist() if len(texts[index]) > 2}
-        chosen = torch.tensor(sorted(turned), dtype=torch.long).to(crops.device, non_blocking=True)
-        crops[chosen] = crops[chosen].flip(2, 3)
-        texts = ["" if index in turned else text for index, text in enumerate(texts)]
-        return WordBatch(crops.contiguous(memory_format=torch.channels_last), texts)
+        # Taught to say nothing for a flipped word, the recognizer can tell which way round a word is.
+        for axes, share in _FLIPS.items():
+            flipped = [index for index in some_of(len(texts), share).tolist() if len(texts[index]) > 2]
+            chosen = torch.tensor(flipped, dtype=torch.long).to(crops.device, non_blocking=True)
+            crops[chosen] = crops[chosen].flip(axes)
+            texts = ["" if index in flipped else text for index, text in enumerate(texts)]
+        return WordBatch(crops.contiguous(memory_format=torch.channels_last), texts, batch.omissions)
+
+
+def _with_omissions(read: Callable[[Path], list], omitted: dict[str, list[Omission]], source: Path) -> list:
+    return [replace(record, omitted=tuple(omitted.get(source.name, ()))) for record in read(source)]
 
 
 def _with_halves(words: list[WordRecord], pairs: list[PairRecord]) -> list[WordRecord]:
@@ -110,7 +123,7 @@ def _with_halves(words: list[WordRecord], pairs: list[PairRecord]) -> list[WordR
 
 def _training_width(sample: Sample, rng: random.Random) -> int:
     """About the width at which the word would be read, with enough steps for its characters."""
-    if len(sample.text) < 15 and rng.random() < 0.15:
+    if len(sample.text) < 15 and not sample.printed and rng.random() < 0.15:
         return 128  # as other tools and TextZoom store every word
     stretch = rng.uniform(0.45, 0.95) if sample.typeset else rng.uniform(0.8, 1.15)  # ink has no margins yet
     usual = crop_width(stretch * sample.image.width / sample.image.height)

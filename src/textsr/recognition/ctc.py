@@ -7,12 +7,25 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from textsr.text.alphabet import Omission, merging, spell, without
 
-def ctc_loss(logits: Tensor, texts: Sequence[str | None], alphabet: str) -> Tensor:
-    """The mean over crops of -log p(text). A text that is None, or too long for its crop, counts as zero."""
+
+def ctc_loss(
+    logits: Tensor, texts: Sequence[str | None], alphabet: str, omissions: Sequence[tuple[Omission, ...]] = ()
+) -> Tensor:
+    """The mean over crops of -log p(text). A text that is None, or too long for its crop, counts as zero.
+
+    With `omissions`, p is that of every text that the label allows: a label in capitals then teaches nothing of case.
+    """
+    log_probabilities = logits.float().log_softmax(-1)
+    if any(omissions):
+        merges = torch.from_numpy(np.stack([merging(alphabet, without(*own)) for own in omissions]))
+        with torch.autocast(logits.device.type, enabled=False):
+            log_probabilities = (log_probabilities.exp() @ merges.to(logits.device)).clamp(min=1e-30).log()
+        texts = [text and spell(without(*own)(text), alphabet) for text, own in zip(texts, omissions, strict=True)]
     classes = [alphabet.index(character) + 1 for text in texts for character in text or ""]
     losses = F.ctc_loss(
-        logits.float().log_softmax(-1).transpose(0, 1),
+        log_probabilities.transpose(0, 1),
         torch.tensor(classes, dtype=torch.long).to(logits.device, non_blocking=True),
         torch.full((len(texts),), logits.shape[1]),
         torch.tensor([len(text or "") for text in texts]),

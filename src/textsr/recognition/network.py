@@ -12,6 +12,8 @@ class Recognizer(Network):
     Class 0 is the CTC blank, and class i is `alphabet[i - 1]`.
     """
 
+    head: nn.Linear
+
     def __init__(self, alphabet: str) -> None:
         super().__init__(alphabet=alphabet)
         self.alphabet = alphabet

@@ -1,6 +1,12 @@
-"""Alphabets, and the form in which texts are compared."""
+"""Alphabets, and the forms in which texts are compared."""
 
 import string
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
 
 PRINTABLE = "".join(map(chr, range(32, 127)))
 """Printable ASCII, with the space."""
@@ -8,13 +14,63 @@ PRINTABLE = "".join(map(chr, range(32, 127)))
 LOWER_CASE = string.digits + string.ascii_lowercase
 """CRNN's alphabet."""
 
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"
+"""Stands for a whole word in a script that the recognizer cannot spell."""
+
+ACCENTED = "àáâãäåāăąæçćċčďđðèéêëēėęěğġģħìíîïīįķĺļľłñńņňòóôõöőøœŕřśşšșťțþùúûüūůűųŵýÿŷźżž"
+SIGNS = "£€¥¢°±×÷§©®™µ²³½¼¾«»¿¡—•☐☑"
+LATIN = PRINTABLE + ACCENTED + "ßı" + ACCENTED.upper() + "İ" + SIGNS + UNREADABLE
+"""Europe's Latin scripts, with currency and common signs."""
+
+Omission = Literal["case", "spaces", "accents", "punctuation"]
+"""What a set's labels do not record."""
+
+_UNDECOMPOSED = dict(zip("đðħłøıĐÐĦŁØ", "ddhloiDDHLO", strict=True))
+_TYPOGRAPHY = str.maketrans("‘’′´“”„–−￡￥ţŢ", "''''\"\"\"--£¥țȚ")
+
 
 def plain(text: str) -> str:
     """Lower case, letters and digits only: the field's convention for scoring words."""
     return "".join(filter(str.isalnum, text.lower()))
 
 
+def base_letter(character: str) -> str:
+    """The character without its accent."""
+    return _UNDECOMPOSED.get(character) or unicodedata.normalize("NFD", character)[0]
+
+
 def spell(text: str, alphabet: str) -> str | None:
-    """`text` in the alphabet, changing the case of letters that it has in one case only; None if it cannot be."""
-    spelled = "".join(character if character in alphabet else character.swapcase() for character in text)
-    return spelled if all(character in alphabet for character in spelled) else None
+    """`text` in the alphabet, or None if it cannot be. A missing curly quote or case gives way to the one it has."""
+    forms = ((character, character.translate(_TYPOGRAPHY), character.swapcase()) for character in text)
+    spelled = [next((form for form in own if len(form) == 1 and form in alphabet), None) for own in forms]
+    return None if None in spelled else "".join(filter(None, spelled))
+
+
+@lru_cache
+def without(*omitted: Omission) -> Callable[[str], str]:
+    """A function that writes a text as a label with these omissions would."""
+
+    def written(text: str) -> str:
+        if "accents" in omitted:
+            text = "".join(map(base_letter, text))
+        if "case" in omitted:
+            text = "".join(character.lower()[0] for character in text)
+        if "punctuation" in omitted:
+            text = "".join(character for character in text if character.isalnum() or character in " " + UNREADABLE)
+        return text.replace(" ", "") if "spaces" in omitted else text
+
+    return written
+
+
+@lru_cache(maxsize=64)
+def merging(alphabet: str, form: Callable[[str], str], target: str | None = None) -> np.ndarray:
+    """The matrix that takes CTC probabilities over `alphabet` to those of each character's `form`, over `target`.
+
+    A character whose form is empty counts as the blank, and one whose form is not in the target counts for nothing.
+    """
+    target = target or alphabet
+    matrix = np.zeros((1 + len(alphabet), 1 + len(target)), np.float32)
+    for index, character in enumerate(["", *map(form, alphabet)]):
+        if (spelled := spell(character, target)) is not None:
+            matrix[index, target.index(spelled) + 1 if spelled else 0] = 1
+    return matrix

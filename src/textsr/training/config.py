@@ -11,6 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from textsr.errors import InputError
+from textsr.text.alphabet import LATIN
 
 _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
@@ -54,4 +55,5 @@ def _extended_alphabet(weights: str | None, words: Sequence[str], scenes: Sequen
 
 
 OmegaConf.register_new_resolver("extended_alphabet", _extended_alphabet, replace=True)
+OmegaConf.register_new_resolver("latin", lambda: LATIN, replace=True)
 OmegaConf.register_new_resolver("text", str, replace=True)

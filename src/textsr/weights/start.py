@@ -2,6 +2,8 @@
 
 from typing import Any, cast
 
+import torch
+
 from textsr.errors import InputError
 from textsr.geometry.outline import SIDE_POINTS
 from textsr.layers import Network
@@ -9,8 +11,11 @@ from textsr.recognition.network import Recognizer
 from textsr.spotting.network import Spotter
 from textsr.spotting.perceptron import backbone_of
 from textsr.sr.network import Enhancer
-from textsr.text.alphabet import PRINTABLE
+from textsr.text.alphabet import PRINTABLE, base_letter
 from textsr.weights.store import ARCHITECTURES, Role, identify, load
+
+_NEWCOMER = 4.0
+"""A new accented letter starts as its base letter, with log odds lower by this much."""
 
 
 def spotter(architecture: str = "fast", weights: str | None = None) -> Spotter:
@@ -39,13 +44,16 @@ def recognizer(architecture: str = "fast", weights: str | None = None, alphabet:
     network = cast(Recognizer, _start("recognizer", architecture, None, alphabet=alphabet))
     if weights is not None:
         stored = cast(Recognizer, _start("recognizer", architecture, weights))
-        known = [character for character in alphabet if character in stored.alphabet]
-        new, old = ([0] + [each.index(character) + 1 for character in known] for each in (alphabet, stored.alphabet))
+        kin = {letter: letter if letter in stored.alphabet else base_letter(letter) for letter in alphabet}
+        known = [letter for letter in alphabet if kin[letter] in stored.alphabet]
+        new = [0] + [alphabet.index(letter) + 1 for letter in known]
+        old = [0] + [stored.alphabet.index(kin[letter]) + 1 for letter in known]
         state = stored.state_dict()
         for key in ("head.weight", "head.bias"):
             rows = network.state_dict()[key]
             rows[new] = state[key][old]
             state[key] = rows
+        state["head.bias"][1:] -= _NEWCOMER * torch.tensor([kin[letter] != letter for letter in alphabet])
         network.load_state_dict(state)
         network.history, network.origin = stored.history, stored.origin
     return network

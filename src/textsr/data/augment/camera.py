@@ -119,7 +119,7 @@ def recolour(images: Tensor) -> Tensor:
     return images.mul_((1 - 2 * black) * (1 - haze)).add_(torch.lerp(black, grey, haze))
 
 
-def jostle(images: Tensor) -> Tensor:
+def jostle(images: Tensor, strength: Tensor | float = 1.0) -> Tensor:
     """Frame photographed words a little differently: shifted, tilted, slanted, bowed and unevenly spaced."""
     dice, (u, v) = Dice(images), axes(images)
     per_height = images.shape[2] / images.shape[3]
@@ -128,4 +128,4 @@ def jostle(images: Tensor) -> Tensor:
     x = x + per_height * (u * dice.between(-0.08, 0.25) + dice.around(0.08) + v * dice.around(0.25) + wobble[:, :1])
     y = v * dice.between(0.88, 1.2) + dice.around(0.08) + wobble[:, 1:]
     y = y + u * dice.around(0.65) ** 3 + (u**2 - 0.5) * dice.around(0.65) ** 3
-    return warp(images, x, y, mode="bicubic").clamp(0, 1)
+    return warp(images, u + (x - u) * strength, v + (y - v) * strength, mode="bicubic").clamp(0, 1)

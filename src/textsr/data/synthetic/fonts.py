@@ -29,6 +29,16 @@ _STYLES = (
     ("arimo|tinos|heros|termes|liberation|nimbus|roboto|open.?sans|dejavu|carlito|inter|lato", 3),
 )
 """How much more or less common than others some faces are, by their names: the last are the everyday ones."""
+PRINT_FACES = (
+    "arimo|tinos|heros|termes|pagella|schola|bonum|liberation|nimbus|roboto|open.?sans|dejavu|carlito|caladea|^inter|lato"
+    "|^free|^noto(sans|serif)-|source.?s|ptsans|ptserif|plex|garamond|baskerv|charter|libertin|fira|arial|times|helvet"
+)
+FIXED_FACES = "mono|code|cour|cousine|ocr|terminus|hack|inconsolata|doto|dotgothic|vt323|typewri|share.?tech|consol"
+PLATE_FACES = (
+    "din|roadgeek|routed|overpass|barlow|oswald|bebas|teko|rajdhani|saira|share|b612|ocrb|mono.*(bold|700)|narrow|cond"
+    "|fjalla|league|gothic|oxanium|chakra|michroma|jura|quantico|aldrich|electrolize|titillium|play-|exo|heros"
+)
+"""Patterns for the names of faces that suit a kind of text."""
 logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on harmless flaws in many fonts
 
 
@@ -49,7 +59,7 @@ class Face:
 
     def shown(self, text: str) -> str:
         """What a reader sees: some faces draw small letters as capitals."""
-        return text.upper() if self._capitals_only and text.isascii() else text
+        return text.upper() if self._capitals_only and "ß" not in text else text
 
     def set_line(self, text: str, tracking: float = 0.0) -> Image.Image:
         """Ink for `text`, with `tracking` extra pixels between characters."""
@@ -63,21 +73,6 @@ class Face:
         left, top, right, bottom = canvas.getbbox() or (0, 2 * EM, EM, 0)
         # A dash or a full stop keeps its place on the line.
         return canvas.crop((left, min(top, 2 * EM - EM // 3), right, max(bottom, 2 * EM)))
-
-    def set_small(self, text: str, size: int, rng: random.Random) -> Image.Image:
-        """Ink for a line as a screen or a scan has it, with margins and the edges of the lines above and below.
-
-        A screen fits each letter to its pixels, which makes the gaps between letters almost as uneven as spaces.
-        """
-        fineness = rng.choice((1, 1, 3))
-        font, em = self.font.font_variant(size=size * fineness), size * fineness
-        left, top, right, bottom = font.getbbox(text, anchor="ls")
-        top, bottom = min(top, -0.6 * em) - em * rng.uniform(0.05, 0.35), bottom + em * rng.uniform(0.03, 0.3)
-        left, right = left - em * rng.uniform(0.1, 0.7), right + em * rng.uniform(0.1, 0.7)
-        canvas, pitch = Image.new("L", (round(right - left), round(bottom - top))), em * rng.uniform(1.15, 1.7)
-        for row, line in enumerate((text[::-1], text, text[::-1]), -1):
-            ImageDraw.Draw(canvas).text((round(-left), round(row * pitch - top)), line, 255, font, anchor="ls")
-        return canvas.reduce(fineness)
 
     def set_jumbled(self, text: str, rng: random.Random) -> Image.Image:
         """Ink for a word as logos and hand-made signs have it: letters of uneven size, tilt and height."""
@@ -128,17 +123,27 @@ class Fonts:
             families[""].append(None)
         self._paths = [path for family in families.values() for path in family]
         # A family of sixty weights is not sixty times as common.
-        weights = (
+        self._weights = [
             len(family) ** -0.6 * math.prod(odds for name, odds in _STYLES if path and re.search(name, path.stem, re.I))
             for family in families.values()
             for path in family
-        )
-        self._cumulative = list(accumulate(weights))
+        ]
+        self._by_name: dict[str, tuple[list[Path | None], list[float]]] = {}
 
-    def pick(self, rng: random.Random, text: str) -> Face:
-        """A random face that has every character of `text`."""
-        for paths in (rng.choices(self._paths, cum_weights=self._cumulative, k=8), self._paths):
-            for path in paths:
-                if (face := _open(path)) and face.characters.issuperset(text.replace(" ", "")):
-                    return face
+    def find(self, rng: random.Random, text: str, named: str = "") -> Face | None:
+        """A random face whose name matches `named` and that has every character of `text`, if a few tries give one."""
+        if named not in self._by_name:
+            chosen = [n for n, path in enumerate(self._paths) if re.search(named, path.stem if path else "", re.I)]
+            self._by_name[named] = [self._paths[n] for n in chosen], list(accumulate(self._weights[n] for n in chosen))
+        paths, cumulative = self._by_name[named]
+        return _first_with(text, rng.choices(paths, cum_weights=cumulative, k=16)) if paths else None
+
+    def pick(self, rng: random.Random, text: str, named: str = "") -> Face:
+        """As `find`, but failing that any face that has the characters."""
+        if face := self.find(rng, text, named) or self.find(rng, text) or _first_with(text, self._paths):
+            return face
         raise InputError(f"no font has all the characters of {text!r}; give a folder of fonts that do, as `fonts`")
+
+
+def _first_with(text: str, paths: Sequence[Path | None]) -> Face | None:
+    return next((face for face in map(_open, paths) if face and face.characters >= set(text) - {" "}), None)

@@ -1,8 +1,7 @@
 """Synthetic text for scenes: lines, paragraphs, arcs, stacked letters and lone characters, with their outlines."""
 
 import random
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from textsr.data.records import Instance
 from textsr.data.synthetic.fonts import EM, Fonts
+from textsr.data.synthetic.printing import Printer, Sign
 from textsr.data.synthetic.strings import Strings
 from textsr.geometry.outline import from_box
 
@@ -17,14 +17,6 @@ _PAD = 3
 """Pixels between a word's ink and its outline, as annotators leave."""
 _NARROWEST = 0.5 * EM
 """A narrower outline, such as that of an I, would have too few cells for a head, a centre and a tail."""
-
-
-class Sign(NamedTuple):
-    ink: np.ndarray
-    words: list[Instance]
-
-    def moved(self, matrix: np.ndarray) -> list[Instance]:
-        return [Instance(cv2.transform(word.polygon[None], matrix)[0], word.text) for word in self.words]
 
 
 class SignWriter:
@@ -36,7 +28,20 @@ class SignWriter:
         if words > 2 and self.rng.random() < 0.6:
             return self._set([self.strings.prose(self.rng, count) for count in counts])
         case = self.rng.choice((str.upper, str.upper, str.lower, str))
-        return self._set([[case(self.strings.word(self.rng)) for _ in range(count)] for count in counts])
+        return self._set([[self._cased(case) for _ in range(count)] for count in counts])
+
+    def _cased(self, case: Callable[[str], str]) -> str:
+        word = self.strings.word(self.rng)
+        return case(word) if word.isascii() else word
+
+    def printed(self) -> tuple[Sign, float]:
+        """A few lines of everyday print, and the size of its em."""
+        rng, entries = self.rng, self.rng.choice((1, 1, 2, 3, 4))
+        lines = [self.strings.printed_line(rng, rng.randint(1, entries)) for _ in range(rng.randint(1, 7))]
+        face, lines = self.strings.in_a_face(self.fonts, rng, lines, printed=True)
+        printer = Printer(face, rng)
+        sign = printer.set(lines)
+        return sign, len(sign.ink) / (3 + (len(lines) - 1) * printer.pitch / printer.em)
 
     def table(self) -> Sign:
         """Columns as on a receipt, where one digit under another is no stacked word."""
@@ -50,8 +55,8 @@ class SignWriter:
         return self._set([[character.upper() if self.rng.random() < 0.7 else character]])
 
     def stacked(self) -> Sign:
-        text = self.strings.word(self.rng)[:8].upper()
-        ink = np.array(self.fonts.pick(self.rng, text).set_stacked(text, self.rng.randint(3, EM // 3)))
+        face, [[text]] = self.strings.in_a_face(self.fonts, self.rng, [[self._cased(str.upper)[:8]]])
+        ink = np.array(face.set_stacked(text, self.rng.randint(3, EM // 3)))
         height, width = ink.shape
         flat = Sign(np.pad(ink, 2 * _PAD), [Instance(from_box(0, 0, width + 2 * _PAD, height + 2 * _PAD) + _PAD, text)])
         quarter_turn = np.array([[0, -1, flat.ink.shape[0]], [1, 0, 0]], np.float32)
@@ -78,7 +83,8 @@ class SignWriter:
 
     def _set(self, lines: list[list[str]], aligned: bool = False) -> Sign:
         rng = self.rng
-        font = self.fonts.pick(rng, "".join(word for line in lines for word in line)).font
+        face, lines = self.strings.in_a_face(self.fonts, rng, lines)
+        font = face.font
         pitch, space = EM * rng.uniform(1.05, 1.7), max(font.getlength(" "), EM / 4) * rng.uniform(0.9, 1.3)
 
         def advance(words: Sequence[str], chance_of_a_gap: float) -> float:

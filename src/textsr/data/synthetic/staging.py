@@ -8,7 +8,13 @@ import numpy as np
 import shapely
 
 from textsr.data.records import Instance
-from textsr.data.synthetic.signs import Sign, SignWriter
+from textsr.data.synthetic.displays import display
+from textsr.data.synthetic.plates import plate
+from textsr.data.synthetic.printing import Sign
+from textsr.data.synthetic.signs import SignWriter
+
+_KINDS = {"line": 16, "paragraph": 10, "table": 6, "arc": 10, "stacked": 7, "character": 6, "overlap": 9}
+_KINDS |= {"print": 36, "plate": 12, "display": 6}
 
 
 def any_angle(rng: random.Random) -> float:
@@ -23,6 +29,8 @@ def backdrop(size: int, rng: random.Random) -> np.ndarray:
     tint, unevenness = _colour(shade, rng.uniform(0, 30), rng), 30 * rng.random() ** 3
     patches = np.array([np.add(tint, rng.gauss(0, unevenness)) for _ in range(9)]).reshape(3, 3, 3)
     image = cv2.resize(patches.clip(0, 255).astype(np.uint8), (size, size))
+    for _ in range(rng.choice((0, 0, 0, 30))):  # specks of dust
+        cv2.circle(image, (rng.randrange(size), rng.randrange(size)), rng.randint(0, 2), [rng.uniform(0, 255)] * 3, -1)
     for _ in range(rng.randint(0, 5)):
         start, end = ((rng.randrange(size), rng.randrange(size)) for _ in range(2))
         colour, thickness = _colour(rng.uniform(0, 255), 50, rng), rng.randint(1, 4)
@@ -38,11 +46,17 @@ def backdrop(size: int, rng: random.Random) -> np.ndarray:
 def add_sign(image: np.ndarray, taken: list[Instance], writer: SignWriter, degrees: float) -> list[Instance]:
     """Paint one random sign on the image, unless it would touch `taken`, and return its words."""
     rng, size = writer.rng, len(image)
-    kinds = {"line": 22, "paragraph": 25, "table": 8, "arc": 14, "stacked": 10, "character": 7, "overlap": 14}
-    kind = rng.choices(list(kinds), list(kinds.values()))[0]
+    kind = rng.choices(list(_KINDS), list(_KINDS.values()))[0]
     match kind:
         case "paragraph":
             sign, scales = writer.paragraph(rng.randint(2, 12), rng.randint(2, 8)), (0.22, 0.7)
+        case "print":
+            sign, em = writer.printed()
+            scales = 12 / em, 48 / em
+        case "plate":
+            sign, scales = plate(writer.fonts, rng), (0.2, 1.0)
+        case "display":
+            sign, scales = display(rng), (0.18, 1.3)
         case "table":
             sign, scales = writer.table(), (0.25, 0.8)
         case "arc":
@@ -62,6 +76,9 @@ def add_sign(image: np.ndarray, taken: list[Instance], writer: SignWriter, degre
         words = sign.moved(matrix)
         hull = shapely.linestrings(np.concatenate([word.polygon for word in words])).convex_hull
         if not np.any(shapely.dwithin(hull, occupied, 3)):
+            if sign.ink.ndim == 3:
+                _paste(image, sign.ink, matrix, scale)
+                return words
             if rng.random() < 0.3:
                 board = np.array(hull.buffer(rng.uniform(0, 3), quad_segs=2).exterior.coords, np.int32)
                 cv2.fillConvexPoly(image, board, _colour(rng.uniform(0, 255), rng.uniform(0, 80), rng))
@@ -91,17 +108,26 @@ def _colour(shade: float, spread: float, rng: random.Random) -> list[float]:
 def _placement(sign: Sign, scale: float, degrees: float, centre: np.ndarray, rng: random.Random) -> np.ndarray:
     skew = np.array([[np.exp(rng.uniform(-0.25, 0.25)), rng.uniform(-0.2, 0.2) * (rng.random() < 0.5)], [0, 1]])
     linear = cv2.getRotationMatrix2D((0, 0), degrees, scale)[:, :2] @ skew
-    return np.column_stack([linear, centre - linear @ sign.ink.shape[::-1] / 2])
+    return np.column_stack([linear, centre - linear @ sign.ink.shape[1::-1] / 2])
+
+
+def _warped(picture: np.ndarray, matrix: np.ndarray, scale: float, stage: np.ndarray) -> np.ndarray:
+    between_centres = matrix.copy()  # OpenCV counts from pixel centres, and outlines from pixel corners
+    between_centres[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
+    smooth = cv2.GaussianBlur(picture, (0, 0), 0.33 / scale) if scale < 0.6 else picture
+    return cv2.warpAffine(smooth, between_centres, stage.shape[1::-1])
+
+
+def _paste(image: np.ndarray, picture: np.ndarray, matrix: np.ndarray, scale: float) -> None:
+    covered = _warped(np.full(picture.shape[:2], 255, np.uint8), matrix, 1, image) == 255
+    image[covered] = _warped(picture, matrix, scale, image)[covered]
 
 
 def _paint(
     image: np.ndarray, sign: Sign, matrix: np.ndarray, scale: float, rng: random.Random, shade: float | None = None
 ) -> tuple[float, float]:
     """Returns the shades of the ground and of the letters."""
-    between_centres = matrix.copy()  # OpenCV counts from pixel centres, and outlines from pixel corners
-    between_centres[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
-    smooth = cv2.GaussianBlur(sign.ink, (0, 0), 0.33 / scale) if scale < 0.6 else sign.ink
-    whole = cv2.warpAffine(smooth, between_centres, image.shape[1::-1])
+    whole = _warped(sign.ink, matrix, scale, image)
     left, top, width, height = cv2.boundingRect(whole)
     window = np.s_[max(top - 5, 0) : top + height + 5, max(left - 5, 0) : left + width + 5]
     ink, patch = ((whole[window] / np.float32(255) - 0.5) * max(0.7 * scale, 1) + 0.5).clip(0, 1), image[window]
