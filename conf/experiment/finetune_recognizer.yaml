@@ -7,7 +7,7 @@ defaults:
 words: []
 scenes: []
 pairs: []
-alphabet: ${extended_alphabet:${weights},${words},${scenes}}
+alphabet: ${extended_alphabet:${weights},${words},${scenes},${resume}}
 synthetic: 0.0
 lr: 5.0e-4
 batch_size: 24

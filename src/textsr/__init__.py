@@ -7,9 +7,9 @@ from textsr.errors import InputError
 
 if TYPE_CHECKING:
     from textsr.reader import Reader, rectify
-    from textsr.results import Line, Page, Reading, Word
+    from textsr.results import Block, Line, Page, Reading, Word
 
-__all__ = ["InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify"]
+__all__ = ["Block", "InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify"]
 
 MIN_CONFIDENCE = 0.25
 """By default, `read` leaves out words that are less sure than this."""
@@ -19,4 +19,4 @@ def __getattr__(name: str) -> Any:
     """Import torch only when something needs it, so that the command starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'textsr' has no attribute {name!r}")
-    return getattr(import_module("textsr.reader"), name)
+    return getattr(import_module("textsr.reader" if name in ("Reader", "rectify") else "textsr.results"), name)

@@ -25,6 +25,8 @@ class Network(nn.Module):
         """The name or folder that they were loaded from."""
         self.ranges: dict[str, Tensor] = {}
         """Each layer's usual inputs, where they have been measured for 8-bit inference."""
+        self.abilities: dict[str, Any] = {}
+        """What these weights are good for, as JSON types. They are stored with them, and fine-tuning inherits them."""
 
     def links(self) -> list[tuple[nn.Module, nn.Module]]:
         """Pairs of layers in different blocks, where the first's output goes to the second and to layers alone."""
@@ -141,11 +143,13 @@ def brightness_and_contrast(crops: Tensor) -> tuple[Tensor, Tensor]:
     return mean, (crops - mean).square().mean((1, 2, 3), keepdim=True).add(1e-10).sqrt() + 0.02
 
 
-def double(crops: Tensor) -> Tensor:
-    """Bicubic enlargement of (batch, channels, height, width) to twice the size."""
-    if crops.is_cuda:
-        return resample(crops, (2 * crops.shape[2], 2 * crops.shape[3]), "bicubic")
-    return F.interpolate(crops.contiguous(), scale_factor=2, mode="bicubic")  # channels last takes twice as long
+def double(crops: Tensor, halos: bool = True) -> Tensor:
+    """Bicubic enlargement of (batch, channels, height, width) to twice the size.
+
+    The networks are trained with torch's sharp kernel. Its `halos` cost an OCR engine words; Pillow's leaves fewer.
+    """
+    size = 2 * crops.shape[2], 2 * crops.shape[3]
+    return resample(crops.contiguous(), size, "bicubic", antialias=not halos)  # channels last takes twice as long
 
 
 def resample(images: Tensor, size: Sequence[int], mode: str, antialias: bool = False) -> Tensor:

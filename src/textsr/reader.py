@@ -1,8 +1,10 @@
 """The public pipeline: `Reader` and `rectify`."""
 
+import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar, cast, overload
+from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
 import numpy as np
 import torch
@@ -12,35 +14,38 @@ from PIL import Image
 from textsr import MIN_CONFIDENCE
 from textsr.errors import InputError
 from textsr.geometry.crops import cut_out, load_crop
-from textsr.geometry.layout import reading_order
+from textsr.geometry.layout import arrange
 from textsr.geometry.outline import from_polygon
 from textsr.inference.detection import detect
-from textsr.inference.lines import read_print
-from textsr.inference.mending import mend
-from textsr.inference.reading import EngineCallable
-from textsr.inference.rereading import read_crops
-from textsr.inference.restoration import restore
-from textsr.inference.words import Candidate, flatten_words, read_words, split_at_spaces
+from textsr.inference.engines import EngineCallable
+from textsr.inference.pages import make_page
+from textsr.inference.read import read_crops, read_photo, read_upright
+from textsr.inference.restore import restore
 from textsr.io.images import ImageSource, Photo, is_single, load_image, load_photo, load_photos
 from textsr.io.pixels import to_image
 from textsr.models import Models
-from textsr.results import Line, Page, Reading, Word
-from textsr.runtime.batching import PIXELS_AT_ONCE, crop_groups, in_groups, is_small
+from textsr.recognition.decoding import Constraint
+from textsr.results import Box, Page, Reading
+from textsr.runtime import memory
+from textsr.runtime.batching import crop_groups, is_small
 from textsr.runtime.parallel import side_by_side
 from textsr.text.lexicon import Lexicon, LexiconSource
+from textsr.text.pattern import Pattern
 from textsr.weights.store import ModelSource
 
 Result = TypeVar("Result")
 Images = ImageSource | Iterable[ImageSource]
+PatternSource = str | re.Pattern[str]
 
-_WORDS_AT_ONCE, _PAGES_AT_ONCE = 128, 8
+
+class _CropOptions(TypedDict, total=False):
+    lexicon: LexiconSource | None
+    pattern: PatternSource | None
 
 
-class _Spotted(NamedTuple):
-    photo: Photo
-    image: Image.Image
-    printed: list[Candidate]
-    loose: list[Candidate]
+class _PhotoOptions(_CropOptions, total=False):
+    min_confidence: float
+    region: Sequence[float] | None
 
 
 class Reader:
@@ -51,11 +56,13 @@ class Reader:
 
     Args:
         spotter: A shipped name, an exported folder or a training run's folder, as are the next two.
-        recognizer: Or a callable from a list of PIL images to a list of (text, confidence). By default the shipped
-            one, but in photos a `paper` spotter reads with its own head.
+        recognizer: Or "ppocr", or a callable from a list of PIL images to a list of (text, confidence). By default
+            the shipped one, but in photos a `paper` spotter reads with its own head.
         enhancer: Used by `enhance` and `restore` only.
         device: A torch device; by default a CUDA GPU if there is one.
-        int8: On an x86 CPU, run the shipped spotter and recognizer in 8-bit integers, which is faster.
+        int8: On an x86 CPU, run the spotter and recognizer in 8-bit integers, which is faster.
+        language: What settles close calls: a code such as "en", a file of words, or "none". By default the
+            recognizer's own.
     """
 
     def __init__(
@@ -65,22 +72,30 @@ class Reader:
         enhancer: ModelSource = "fast",
         device: str | torch.device | None = None,
         int8: bool = True,
+        language: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.models = Models(spotter, recognizer, enhancer, device, int8)
+        self.models = Models(spotter, recognizer, enhancer, device, int8, language)
 
     @overload
-    def read(  # type: ignore[overload-overlap]
-        self, images: ImageSource, *, min_confidence: float = ..., lexicon: LexiconSource | None = ...
-    ) -> Page: ...
+    def read(self, images: ImageSource, **options: Unpack[_PhotoOptions]) -> Page: ...  # type: ignore[overload-overlap]
     @overload
+    def read(self, images: Iterable[ImageSource], **options: Unpack[_PhotoOptions]) -> list[Page]: ...
     def read(
-        self, images: Iterable[ImageSource], *, min_confidence: float = ..., lexicon: LexiconSource | None = ...
-    ) -> list[Page]: ...
-    def read(
-        self, images: Images, *, min_confidence: float = MIN_CONFIDENCE, lexicon: LexiconSource | None = None
+        self,
+        images: Images,
+        *,
+        min_confidence: float = MIN_CONFIDENCE,
+        lexicon: LexiconSource | None = None,
+        pattern: PatternSource | None = None,
+        region: Sequence[float] | None = None,
     ) -> Page | list[Page]:
-        """The words of a photo, less those below `min_confidence`. With a `lexicon`, each becomes its nearest entry."""
-        return _each(images, lambda sources: self._pages(map(load_photo, sources), min_confidence, lexicon))
+        """The words of a photo, less those below `min_confidence`.
+
+        With a `lexicon` or a `pattern`, only the entries or the full matches that the photo shows. With a `region` of
+        (left, top, right, bottom) pixels, only that part is read.
+        """
+        settings = min_confidence, _constraint(lexicon, pattern), _box(region)
+        return _each(images, lambda sources: self._pages(map(load_photo, sources), *settings))
 
     def iter_read(
         self,
@@ -88,6 +103,8 @@ class Reader:
         *,
         min_confidence: float = MIN_CONFIDENCE,
         lexicon: LexiconSource | None = None,
+        pattern: PatternSource | None = None,
+        region: Sequence[float] | None = None,
         on_error: Callable[[InputError], None] | None = None,
     ) -> Iterator[Page]:
         """As `read`, lazily and in flat memory, with one result for each page of a TIFF or PDF.
@@ -104,7 +121,7 @@ class Reader:
                         raise
                     on_error(error)
 
-        return self._pages(photos(), min_confidence, lexicon)
+        return self._pages(photos(), min_confidence, _constraint(lexicon, pattern), _box(region))
 
     @overload
     def detect(self, images: ImageSource) -> list[np.ndarray]: ...  # type: ignore[overload-overlap]
@@ -115,25 +132,27 @@ class Reader:
 
         def outlines(image: Image.Image) -> list[np.ndarray]:
             found = [word.outline for word in detect(self.models.spotter(), image) if word.sure]
-            return [found[index] for line in reading_order(found) for index in line]
+            return [found[index] for line in chain(*arrange(found).blocks) for index in line]
 
         return _each(images, lambda sources: side_by_side(outlines, map(load_image, sources), is_small))
 
     @overload
-    def recognize(  # type: ignore[overload-overlap]
-        self, crops: ImageSource, *, lexicon: LexiconSource | None = ...
-    ) -> Reading: ...
+    def recognize(self, crops: ImageSource, **options: Unpack[_CropOptions]) -> Reading: ...  # type: ignore[overload-overlap]
     @overload
-    def recognize(self, crops: Iterable[ImageSource], *, lexicon: LexiconSource | None = ...) -> list[Reading]: ...
-    def recognize(self, crops: Images, *, lexicon: LexiconSource | None = None) -> Reading | list[Reading]:
-        """The text of a cut-out word or line."""
-        correct = _correction(lexicon)
+    def recognize(self, crops: Iterable[ImageSource], **options: Unpack[_CropOptions]) -> list[Reading]: ...
+    def recognize(
+        self, crops: Images, *, lexicon: LexiconSource | None = None, pattern: PatternSource | None = None
+    ) -> Reading | list[Reading]:
+        """The text of a cut-out word or line: with a `lexicon` or a `pattern`, the likeliest that it allows."""
+        return _each(crops, lambda sources: self.iter_recognize(sources, lexicon=lexicon, pattern=pattern))
 
-        def readings(sources: Iterable[ImageSource]) -> Iterator[Reading]:
-            for group in crop_groups(map(load_crop, sources), lambda crop: crop):
-                yield from map(correct, self._read_crops(group))
-
-        return _each(crops, readings)
+    def iter_recognize(
+        self, crops: Images, *, lexicon: LexiconSource | None = None, pattern: PatternSource | None = None
+    ) -> Iterator[Reading]:
+        """As `recognize`, lazily and in flat memory."""
+        constraint, groups = _constraint(lexicon, pattern), crop_groups(map(load_crop, _sources(crops)))
+        readings = (read_crops(group, self.models.spotter, self.models.crop_engine(), constraint) for group in groups)
+        return chain.from_iterable(readings)
 
     @overload
     def enhance(self, crops: ImageSource) -> Image.Image: ...  # type: ignore[overload-overlap]
@@ -141,12 +160,12 @@ class Reader:
     def enhance(self, crops: Iterable[ImageSource]) -> list[Image.Image]: ...
     def enhance(self, crops: Images) -> Image.Image | list[Image.Image]:
         """A cut-out word or line of any size, at exactly twice that size. The new detail is inferred."""
+        return _each(crops, self.iter_enhance)
 
-        def enhanced(sources: Iterable[ImageSource]) -> Iterator[Image.Image]:
-            for group in crop_groups(map(load_crop, sources), lambda crop: crop):
-                yield from self.models.enhancer().enhance(group)
-
-        return _each(crops, enhanced)
+    def iter_enhance(self, crops: Images) -> Iterator[Image.Image]:
+        """As `enhance`, lazily and in flat memory."""
+        for group in crop_groups(map(load_crop, _sources(crops))):
+            yield from self.models.enhancer().enhance(group)
 
     @overload
     def restore(self, images: ImageSource) -> Image.Image: ...  # type: ignore[overload-overlap]
@@ -154,43 +173,30 @@ class Reader:
     def restore(self, images: Iterable[ImageSource]) -> list[Image.Image]: ...
     def restore(self, images: Images) -> Image.Image | list[Image.Image]:
         """The whole photo at twice the size: bicubic, with each word enhanced in place."""
+        return _each(images, self.iter_restore)
+
+    def iter_restore(self, images: Images) -> Iterator[Image.Image]:
+        """As `restore`, lazily and in flat memory."""
 
         def restored(image: Image.Image) -> Image.Image:
-            words = list(chain(*self._spot(image)))
-            read_words(self.models.crop_reader(), [words])  # the enhancer needs each word the right way up
+            words = read_photo(image, self.models.spotter(), self.models.photo_engine())
             return restore(self.models.enhancer(), image, [word.outline for word in words])
 
-        return _each(images, lambda sources: side_by_side(restored, map(load_image, sources), is_small))
-
-    def _read_crops(self, crops: list[Image.Image]) -> list[Reading]:
-        if reader := self.models.shipped_reader():
-            return read_crops(reader, self.models.shipped_spotter, crops)
-        return self.models.crop_reader().images(crops)
-
-    def _spot(self, image: Image.Image) -> tuple[list[Candidate], list[Candidate]]:
-        """The words of printed lines, which are read already, and the others."""
-        found, reader = detect(self.models.spotter(), image), self.models.trusted_reader()
-        printed, found = read_print(reader, image, found) if reader else ([], found)
-        return printed, flatten_words(image, found, self.models.spotter_may_read)
+        return side_by_side(restored, map(load_image, _sources(images)), is_small)
 
     def _pages(
-        self, photos: Iterator[tuple[Photo, Image.Image]], min_confidence: float, lexicon: LexiconSource | None
+        self, photos: Iterator[tuple[Photo, Image.Image]], least: float, constraint: Constraint | None, box: Box | None
     ) -> Iterator[Page]:
-        if not 0 <= min_confidence <= 1:
-            raise InputError(f"min_confidence must be between 0 and 1, not {min_confidence}")
-        correct = _correction(lexicon)
-        spotted = side_by_side(lambda job: _Spotted(*job, *self._spot(job[1])), photos, lambda job: is_small(job[1]))
-        for group in in_groups(spotted, _share_of_a_group, eager=True):
-            pages = [_page(photo, words, min_confidence, correct) for photo, words in self._read_together(group)]
-            group.clear()  # or its images would be held while the next group's are gathered
-            yield from pages
+        if not 0 <= least <= 1:
+            raise InputError(f"min_confidence must be between 0 and 1, not {least}")
 
-    def _read_together(self, group: list[_Spotted]) -> list[tuple[Photo, list[Candidate]]]:
-        read_words(self.models.crop_reader(), [spotted.printed + spotted.loose for spotted in group])
-        loose = [spotted.loose for spotted in group]
-        if reader := self.models.trusted_reader():
-            loose = mend(self.models.spotter(), reader, [(spotted.image, spotted.loose) for spotted in group])
-        return [(spotted.photo, spotted.printed + words) for spotted, words in zip(group, loose, strict=True)]
+        def page(job: tuple[Photo, Image.Image]) -> Page:
+            (photo, image), engine = job, self.models.photo_engine()
+            read = read_upright(image, self.models.spotter(), engine, box)
+            memory.return_free_memory()
+            return make_page(photo, read, engine, constraint, least)
+
+        return side_by_side(page, photos, lambda job: is_small(job[1]))
 
 
 def rectify(image: ImageSource, polygon: ArrayLike) -> Image.Image:
@@ -214,25 +220,23 @@ def _each(images: Images, process: Callable[[Iterable[ImageSource]], Iterable[Re
     return results[0] if is_single(images) else results
 
 
-def _correction(lexicon: LexiconSource | None) -> Callable[[Reading], Reading]:
+def _constraint(lexicon: LexiconSource | None, pattern: PatternSource | None) -> Constraint | None:
+    expression = None if pattern is None else Pattern(pattern)
     if lexicon is None:
-        return lambda reading: reading
-    return (lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)).correct
+        return expression
+    listed = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)
+    if expression and not (entries := list(filter(expression.complete, listed.entries))):
+        raise InputError(f"no entry of the lexicon matches the pattern {pattern!r}")
+    return Lexicon(entries) if expression else listed
 
 
-def _share_of_a_group(spotted: _Spotted) -> float:
-    words, pixels = len(spotted.printed) + len(spotted.loose), spotted.image.width * spotted.image.height
-    return max(1 / _PAGES_AT_ONCE, words / _WORDS_AT_ONCE, pixels / PIXELS_AT_ONCE)
-
-
-def _page(
-    photo: Photo, candidates: Sequence[Candidate], min_confidence: float, correct: Callable[[Reading], Reading]
-) -> Page:
-    words = []
-    for candidate in chain.from_iterable(map(split_at_spaces, candidates)):
-        text, confidence = correct(candidate.reading)
-        confidence *= candidate.chance_of_text()
-        if text and confidence >= min_confidence:
-            words.append(Word(text, confidence, candidate.outline.clip(0, np.array(photo.size, np.float32)), photo))
-    lines = reading_order([word.polygon for word in words])
-    return Page([Line([words[index] for index in line]) for line in lines], photo)
+def _box(region: Sequence[float] | None) -> Box | None:
+    if region is None:
+        return None
+    try:
+        left, top, right, bottom = (round(edge) for edge in region)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"a region must be four numbers, (left, top, right, bottom), not {region!r}") from error
+    if right <= max(left, 0) or bottom <= max(top, 0):
+        raise InputError(f"the region {region!r} is empty: it must be (left, top, right, bottom) in pixels")
+    return max(left, 0), max(top, 0), right, bottom

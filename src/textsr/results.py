@@ -13,6 +13,8 @@ from textsr.io.pixels import to_image
 from textsr.output.drawing import draw_words
 from textsr.output.hocr import hocr_document
 
+Box = tuple[int, int, int, int]
+
 
 class Reading(NamedTuple):
     """The text of one crop. It is empty, with confidence 0, where there is none."""
@@ -25,10 +27,15 @@ class Reading(NamedTuple):
 class Word:
     text: str
     confidence: float
-    """From 0 to 1: about the chance that the word's letters and digits are right."""
+    """From 0 to 1: the chance that the word's letters and digits are right, and a number's sign and points."""
     polygon: np.ndarray = field(repr=False)
     """(14, 2) pixels (x, y), clockwise from where reading starts."""
     photo: Photo = field(repr=False)
+
+    @property
+    def box(self) -> Box:
+        """The upright (left, top, right, bottom) round it."""
+        return _box(self.polygon)
 
     @cached_property
     def crop(self) -> Image.Image:
@@ -48,13 +55,44 @@ class Line:
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
 
+    @property
+    def box(self) -> Box:
+        """The upright (left, top, right, bottom) round it."""
+        return _box(np.concatenate([word.polygon for word in self.words]))
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A paragraph, or rows of a table."""
+
+    lines: list[Line]
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for line in self.lines for word in line.words]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def box(self) -> Box:
+        """The upright (left, top, right, bottom) round it."""
+        return _box(np.concatenate([word.polygon for word in self.words]))
+
 
 @dataclass(frozen=True, eq=False)
 class Page:
     """The words of one image, in reading order."""
 
-    lines: list[Line]
+    blocks: list[Block]
+    angle: float
+    """Degrees by which the text is turned anticlockwise, above -180 and up to 180."""
     photo: Photo = field(repr=False)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for block in self.blocks for line in block.lines]
 
     @property
     def words(self) -> list[Word]:
@@ -84,10 +122,23 @@ class Page:
         return draw_words(self.photo.image(), [(word.polygon, word.text) for word in self.words])
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON types. Each word names its line, from 0."""
-        words = [word.to_dict() | {"line": index} for index, line in enumerate(self.lines) for word in line.words]
-        return {"image": self.source, "page": self.number, "size": list(self.size), "words": words}
+        """Plain JSON types. Each word names its line and its block, from 0."""
+        lines = [(number, line) for number, block in enumerate(self.blocks) for line in block.lines]
+        words = [
+            word.to_dict() | {"line": number, "block": block}
+            for number, (block, line) in enumerate(lines)
+            for word in line.words
+        ]
+        return {"image": self.source, "page": self.number, "size": list(self.size), "angle": self.angle, "words": words}
 
     def to_hocr(self) -> str:
         """An hOCR document of this page."""
         return "".join(hocr_document([self.to_dict()]))
+
+
+def _box(points: np.ndarray) -> Box:
+    (left, top), (right, bottom) = (
+        np.floor(points.min(0)).astype(int).tolist(),
+        np.ceil(points.max(0)).astype(int).tolist(),
+    )
+    return left, top, right, bottom

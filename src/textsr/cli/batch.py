@@ -1,7 +1,8 @@
 """Running a command over many files: a bad one is reported, the rest are done, and the exit status says so."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
 Loaded = TypeVar("Loaded")
+Result = TypeVar("Result")
 
 
 class Batch:
@@ -40,12 +42,23 @@ class Batch:
     def files(self) -> Iterator[Path]:
         return with_progress(list(self.names))
 
-    def load(self, load: Callable[[Path], Loaded]) -> Iterator[tuple[Path, Loaded]]:
-        for file in self.files():
-            try:
-                yield file, load(file)
-            except InputError as error:
-                self.fail(error)
+    def through(
+        self, process: Callable[[Iterator[Loaded]], Iterable[Result]], load: Callable[[Path], Loaded]
+    ) -> Iterator[tuple[Path, Result]]:
+        """Each file that loads, with its result from a lazy process that keeps their order."""
+        waiting: deque[Path] = deque()
+
+        def loaded() -> Iterator[Loaded]:
+            for file in self.files():
+                try:
+                    image = load(file)
+                except InputError as error:
+                    self.fail(error)
+                else:
+                    waiting.append(file)
+                    yield image
+
+        return ((waiting.popleft(), result) for result in process(loaded()))
 
     def save(self, png: bytes, file: Path, folder: Path, tag: str = "") -> str:
         name = self.names[file]

@@ -19,8 +19,9 @@ JudgeName = Annotated[str, typer.Option(help="Who reads the images: ppocr (the `
 @app.command()
 def words(
     sets: Sets,
-    recognizer: options.Recognizer = "fast",
+    recognizer: options.CropRecognizer = "fast",
     lexicon: options.LexiconFile = None,
+    language: options.Language = None,
     split: SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
@@ -28,7 +29,8 @@ def words(
     """A recognizer's accuracy on cut-out words."""
     from textsr.evaluation.words import evaluate_words
 
-    print_rows(evaluate_words(new_reader(recognizer=recognizer, device=device), sets, split, lexicon), as_json)
+    reader = new_reader(recognizer=recognizer, device=device, language=language)
+    print_rows(evaluate_words(reader, sets, split, lexicon), as_json)
 
 
 @app.command()
@@ -52,6 +54,42 @@ def scenes(
     reader = new_reader(spotter=spotter, recognizer=recognizer, device=device)
     found = result_files(results, truth) if results else read_by(reader, truth, split, turn)
     print_rows(score_scenes(found, iou, lexicon), as_json)
+
+
+@app.command()
+def pages(
+    sets: Sets,
+    turned: Annotated[bool, typer.Option("--turned", help="Read every second page, on its side or its head.")] = False,
+    spotter: options.Spotter = "fast",
+    recognizer: options.PhotoRecognizer = None,
+    language: options.Language = None,
+    split: SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """F of the amounts and of the words on receipts and forms, wherever they stand."""
+    from textsr.evaluation.pages import evaluate_pages
+
+    reader = new_reader(spotter=spotter, recognizer=recognizer, device=device, language=language)
+    print_rows(evaluate_pages(reader, sets, split, turned), as_json)
+
+
+@app.command()
+def plates(
+    sets: Sets,
+    photos: Annotated[bool, typer.Option("--photos", help="The sets hold whole photos, not crops.")] = False,
+    pattern: options.Pattern = None,
+    spotter: options.Spotter = "fast",
+    recognizer: options.PhotoRecognizer = None,
+    split: SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """The share of number plates read right, with no regard to spaces or dashes, or to O and 0."""
+    from textsr.evaluation.pages import evaluate_plates
+
+    reader = new_reader(spotter=spotter, recognizer=recognizer, device=device)
+    print_rows([evaluate_plates(reader, source, photos, pattern, split) for source in sets], as_json)
 
 
 @app.command()

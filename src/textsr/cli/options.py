@@ -11,8 +11,15 @@ Paths = Annotated[list[Path], Argument(help="Image files, or folders to search."
 Output = Annotated[Path, Option("--output", "-o", help="The folder to write to. No file is ever overwritten.")]
 Spotter = Annotated[str, Option(help=_MODEL)]
 Recognizer = Annotated[str, Option(help=_MODEL)]
-PhotoRecognizer = Annotated[str | None, Option(help=f"{_MODEL} By default a `paper` spotter's own head, or fast.")]
+CropRecognizer = Annotated[str, Option(help=f"{_MODEL} Or ppocr.")]
+PhotoRecognizer = Annotated[
+    str | None, Option(help=f"{_MODEL} Or ppocr. By default a `paper` spotter's own head, or fast.")
+]
 Enhancer = Annotated[str, Option(help=_MODEL)]
 Device = Annotated[str | None, Option(help="A torch device, such as cpu or cuda:1. By default a GPU if there is one.")]
 LexiconFile = Annotated[Path | None, Option(help="A file of the words that may be read, one on each line.")]
+Pattern = Annotated[str | None, Option(help="A regular expression that what is read must match in full.")]
+Language = Annotated[
+    str | None, Option(help="What settles close calls: a code such as en or fr, a file of words, or none.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on each line.")]

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,6 +33,9 @@ def read(
         float, typer.Option(min=0, max=1, help="Leave out less sure words.")
     ] = textsr.MIN_CONFIDENCE,
     lexicon: options.LexiconFile = None,
+    pattern: options.Pattern = None,
+    language: options.Language = None,
+    region: Annotated[str | None, typer.Option(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Read only this part.")] = None,
     spotter: options.Spotter = "fast",
     recognizer: options.PhotoRecognizer = None,
     device: options.Device = None,
@@ -39,13 +43,22 @@ def read(
     """Print the text in photos, scans and PDFs."""
     if as_json and hocr:
         raise typer.BadParameter("choose one of --json and --hocr")
+    try:
+        box = None if region is None else [float(edge) for edge in region.split(",")]
+    except ValueError as error:
+        raise typer.BadParameter("--region takes four numbers with commas between, such as 0,0,640,200") from error
     from textsr.output.hocr import hocr_document
 
-    batch, reader = Batch(paths), new_reader(spotter=spotter, recognizer=recognizer, device=device)
+    batch, reader = Batch(paths), new_reader(spotter=spotter, recognizer=recognizer, device=device, language=language)
 
     def pages() -> Iterator["Page"]:
         for page in reader.iter_read(
-            batch.files(), min_confidence=min_confidence, lexicon=lexicon, on_error=batch.fail
+            batch.files(),
+            min_confidence=min_confidence,
+            lexicon=lexicon,
+            pattern=pattern,
+            region=box,
+            on_error=batch.fail,
         ):
             file, tag = Path(page.source or ""), f"-page{page.number}" * (page.number > 1)
             if draw:
@@ -85,25 +98,20 @@ def recognize(
     paths: options.Paths,
     as_json: options.Json = False,
     lexicon: options.LexiconFile = None,
-    recognizer: options.Recognizer = "fast",
+    pattern: options.Pattern = None,
+    language: options.Language = None,
+    recognizer: options.CropRecognizer = "fast",
     device: options.Device = None,
 ) -> None:
     """Print the text of cut-out words or lines."""
-    batch, reader = Batch(paths), new_reader(recognizer=recognizer, device=device)
+    batch, reader = Batch(paths), new_reader(recognizer=recognizer, device=device, language=language)
     from textsr.geometry.crops import load_crop
-    from textsr.runtime.batching import crop_groups
-    from textsr.text.lexicon import Lexicon
 
-    words = Lexicon(lexicon) if lexicon else None
-    for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
-        for (file, _), reading in zip(group, reader.recognize([crop for _, crop in group], lexicon=words), strict=True):
-            if as_json:
-                print(
-                    json.dumps({"image": str(file), "text": reading.text, "confidence": round(reading.confidence, 4)})
-                )
-            else:
-                print(printable(reading.text) if batch.single else f"{printable(file)}\t{printable(reading.text)}")
-        sys.stdout.flush()
+    readings = batch.through(partial(reader.iter_recognize, lexicon=lexicon, pattern=pattern), load_crop)
+    for file, (text, confidence) in readings:
+        line = printable(text) if batch.single else f"{printable(file)}\t{printable(text)}"
+        described = {"image": str(file), "text": text, "confidence": round(confidence, 4)}
+        print(json.dumps(described) if as_json else line, flush=True)
     batch.finish()
 
 
@@ -114,11 +122,9 @@ def enhance(
     """Write cut-out words or lines at twice the size."""
     batch, reader = Batch(paths), new_reader(enhancer=enhancer, device=device)
     from textsr.geometry.crops import load_crop
-    from textsr.runtime.batching import crop_groups
 
-    for group in crop_groups(batch.load(load_crop), lambda loaded: loaded[1]):
-        for (file, _), image in zip(group, reader.enhance([crop for _, crop in group]), strict=True):
-            print(batch.save(as_png(image), file, output), flush=True)
+    for file, image in batch.through(reader.iter_enhance, load_crop):
+        print(batch.save(as_png(image), file, output), flush=True)
     batch.finish()
 
 
@@ -133,13 +139,9 @@ def restore(
     """Write whole photos at twice the size, with each word enhanced in place."""
     batch, reader = Batch(paths), new_reader(spotter=spotter, enhancer=enhancer, device=device)
     from textsr.io.images import load_image
-    from textsr.runtime.batching import is_small
-    from textsr.runtime.parallel import side_by_side
 
-    for file, png in side_by_side(
-        lambda job: (job[0], as_png(reader.restore(job[1]))), batch.load(load_image), lambda job: is_small(job[1])
-    ):
-        print(batch.save(png, file, output), flush=True)
+    for file, image in batch.through(reader.iter_restore, load_image):
+        print(batch.save(as_png(image), file, output), flush=True)
     batch.finish()
 
 
@@ -152,8 +154,8 @@ def inspect(
     from textsr.io.images import load_image
 
     batch, reader = Batch(paths), new_reader(spotter=spotter, device=device)
-    for file, image in batch.load(load_image):
-        print(batch.save(as_png(spotter_view(reader.models.spotter(), image)), file, output), flush=True)
+    for file, view in batch.through(partial(map, partial(spotter_view, reader.models.spotter())), load_image):
+        print(batch.save(as_png(view), file, output), flush=True)
     batch.finish()
 
 

@@ -17,7 +17,7 @@ from textsr.errors import InputError
 from textsr.evaluation.judges import Judge
 from textsr.evaluation.tables import Row, percent, with_weighted_means
 from textsr.geometry.crops import resized
-from textsr.io.pixels import to_image, to_tensor
+from textsr.io.pixels import doubled, to_image, to_tensor
 from textsr.metrics.images import PSNR, SSIM, TextZoomPSNR, TextZoomSSIM
 from textsr.metrics.words import accuracy
 from textsr.output.sheets import Sheet
@@ -46,10 +46,6 @@ DEFORMATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
-def bicubic(crop: Image.Image) -> Image.Image:
-    return crop.resize((2 * crop.width, 2 * crop.height), Image.Resampling.BICUBIC)
-
-
 def evaluate_pairs(
     reader: Reader,
     judge: Judge,
@@ -75,7 +71,7 @@ def evaluate_pairs(
         for some in chunks(records, BATCH):
             low, high = ([to_image(crop) for crop in DEFORMATIONS[deformation](half)] for half in load_pairs(some)[:2])
             made = {"enhanced": reader.enhance(low)}
-            made = {"bicubic": list(map(bicubic, low)), **made, "target": high} if baselines else made
+            made = {"bicubic": list(map(doubled, low)), **made, "target": high} if baselines else made
             targets = _batch(high)
             for name, images in made.items():
                 texts[name] += judge(images)
@@ -126,7 +122,7 @@ def evaluate_degraded(
         truths = [text for _, text in small]
         for name, degrade in {"none": lambda images, _: images, **PRESETS[preset]}.items():
             crops = [to_image(crop) for crop in degrade(lows, torch.Generator().manual_seed(0))]
-            made = {"bicubic": list(map(bicubic, crops)), "enhanced": reader.enhance(crops)}
+            made = {"bicubic": list(map(doubled, crops)), "enhanced": reader.enhance(crops)}
             scores = {key: percent(accuracy(judge(images), truths)) for key, images in made.items()}
             rows.append({"set": str(source), "samples": len(small), "degradation": name} | scores)
     if not rows:

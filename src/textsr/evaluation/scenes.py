@@ -16,7 +16,6 @@ from textsr.evaluation.tables import Row, percent
 from textsr.metrics.deteval import Icdar2013DetEval, TotalTextDetEval
 from textsr.metrics.spotting import DetectionScore, EndToEndScore, FScore, WordRecall
 from textsr.reader import Reader
-from textsr.results import Reading
 from textsr.text.lexicon import Lexicon
 
 Scene = tuple[str, list[Instance], list[Instance]]
@@ -107,6 +106,6 @@ class _Corrections:
         return [
             word
             if len(word.text) < 3 or any(map(str.isdigit, word.text))
-            else Instance(word.polygon, lexicon.correct(Reading(word.text, 1)).text)
+            else Instance(word.polygon, lexicon.nearest(word.text))
             for word in found
         ]

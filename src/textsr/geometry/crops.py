@@ -44,11 +44,13 @@ def resized(image: Image.Image, width: int, height: int) -> Tensor:
     return to_tensor(image.resize((width, height), Image.Resampling.BICUBIC))
 
 
-def cut_out(image: Image.Image, outline: np.ndarray, margin: float = 0.0) -> Tensor:
-    """One outline, flattened at the image's own resolution, as (3, height, width) in [0, 1]."""
+def cut_out(
+    image: Image.Image, outline: np.ndarray, margin: float = 0.0, size: tuple[int, int] | None = None
+) -> Tensor:
+    """One outline, flattened to (3, height, width) in [0, 1]: by default at the image's own resolution."""
     wide = widen(torch.from_numpy(outline), margin)
     length, height = (max(round(extent), 1) for extent in measure(wide.numpy()))
-    return flatten(*surroundings(image, wide[None]), [(height, length)])[0].clamp(0, 1)
+    return flatten(*surroundings(image, wide[None]), [size or (height, length)])[0].clamp_(0, 1)
 
 
 def surroundings(image: Image.Image, outlines: Tensor) -> tuple[Tensor, Tensor]:

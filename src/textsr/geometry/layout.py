@@ -1,16 +1,18 @@
 """Reading order: words chain into runs, and runs form the rows of columns."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
+from textsr.geometry.columns import Words, columns
 from textsr.geometry.outline import measure, measure_all
 
 _WIDEST_SPACE = 1.3
 """In text heights, as are the distances below."""
-_PROSE_WORDS, _PROSE_LINES = 3.5, 3
+_PARAGRAPH_GAP, _INDENT = 0.5, 0.8
 
 
 class _Run(NamedTuple):
@@ -23,15 +25,32 @@ class _Run(NamedTuple):
     bottom: float
 
 
-def reading_order(outlines: Sequence[np.ndarray]) -> list[list[int]]:
-    """Indices of the outlines, line by line. The page may lie at any angle."""
+class Layout(NamedTuple):
+    blocks: list[list[list[int]]]
+    """Paragraphs of lines of the outlines' indices, in reading order."""
+    way: np.ndarray
+    """The unit vector along which the page's text runs."""
+
+
+def arrange(outlines: Sequence[np.ndarray], wordy: Sequence[bool] | None = None) -> Layout:
+    """The page may lie at any angle. `wordy` tells which outlines hold letters, as those of prose do."""
     if not outlines:
-        return []
-    linked = chains(np.stack(outlines))
-    frame = frame_along(*_direction([[outlines[index] for index in chain] for chain in linked]))
-    points = [np.concatenate([outlines[index] for index in chain]) @ frame for chain in linked]
-    runs = [_Run(chain, *own.min(0), *own.max(0)) for chain, own in zip(linked, points, strict=True)]
-    return [row for block in _blocks(runs) for row in _rows(block)]
+        return Layout([], np.array([1.0, 0.0]))
+    stacked = np.stack(outlines)
+    linked = chains(stacked)
+    frame = frame_along(*_direction([stacked[chain] for chain in linked]))
+    boxes = np.hstack([(stacked @ frame).min(1), (stacked @ frame).max(1)])
+    run, place, gap = np.zeros(len(boxes), int), np.zeros(len(boxes), int), np.full(len(boxes), np.inf)
+    for number, chain in enumerate(linked):
+        run[chain], place[chain], gap[chain[1:]] = number, range(len(chain)), boxes[chain[1:], 0] - boxes[chain[:-1], 2]
+    letters = np.ones(len(boxes), bool) if wordy is None else np.array(wordy)
+    blocks = []
+    for column in columns(Words(np.arange(len(boxes)), boxes, run, gap, letters)):
+        ordered = column[np.lexsort((place[column], run[column]))]
+        parts = np.split(ordered, np.flatnonzero(np.diff(run[ordered])) + 1)
+        runs = [_Run(part.tolist(), *boxes[part, :2].min(0), *boxes[part, 2:].max(0)) for part in parts]
+        blocks += _paragraphs(_rows(runs))
+    return Layout(blocks, frame[:, 0])
 
 
 def frame_along(x: float, y: float) -> np.ndarray:
@@ -39,13 +58,15 @@ def frame_along(x: float, y: float) -> np.ndarray:
     return np.array([(x, -y), (y, x)]) / (np.hypot(x, y) + 1e-9)
 
 
-def _direction(chains: list[list[np.ndarray]]) -> tuple[float, float]:
-    """The way the text runs. A tilt too slight to tell from the wobble of outlines counts as none."""
+def _direction(chains: list[np.ndarray]) -> tuple[float, float]:
+    """The way that most text runs. A tilt too slight to tell from the wobble of outlines counts as none."""
     spans = np.array([_spine(chain[-1])[-1] - _spine(chain[0])[0] for chain in chains])
-    lengths = np.hypot(*spans.T)
-    angle = np.arctan2(*(lengths @ spans)[::-1])
+    lengths = np.hypot(*spans.T) + 1e-6
+    mean = np.arctan2(*(lengths @ spans)[::-1])
+    turns = (np.arctan2(*spans.T[::-1]) - mean + np.pi) % (2 * np.pi) - np.pi
+    angle = mean + np.quantile(turns, 0.5, weights=lengths**2, method="inverted_cdf")
     square = np.round(angle / (np.pi / 2)) * np.pi / 2
-    wobble = 0.25 * measure(chains[lengths.argmax()][0])[1] / (np.linalg.norm(lengths) + 1e-6)
+    wobble = 0.25 * measure(chains[lengths.argmax()][0])[1] / np.linalg.norm(lengths)
     angle = square if abs(angle - square) < wobble else angle
     return np.cos(angle), np.sin(angle)
 
@@ -92,50 +113,32 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.hypot(*vectors.T)[:, None] + 1e-9)
 
 
-def _blocks(runs: list[_Run]) -> list[list[_Run]]:
-    """Columns of prose are read one after the other. Short runs side by side, as on a receipt, stay in their rows."""
-    sections: list[list[_Run]] = []
-    for band in _separated(runs, "top", "bottom"):
-        in_columns = sections and len(_separated(sections[-1], "left", "right")) > 1
-        if in_columns and len(_separated(sections[-1] + band, "left", "right")) > 1:
-            sections[-1] += band
-        else:
-            sections.append(band)
-    blocks = []
-    for section in sections:
-        columns = _separated(section, "left", "right")
-        blocks += columns if all(map(_is_prose, columns)) else [section]
-    return blocks
-
-
-def _is_prose(runs: list[_Run]) -> bool:
-    return len(runs) >= _PROSE_LINES and sum(len(run.words) for run in runs) >= _PROSE_WORDS * len(runs)
-
-
-def _separated(runs: list[_Run], start: str, end: str) -> list[list[_Run]]:
-    """Groups of runs with clear space between them along one axis."""
-    groups: list[list[_Run]] = []
-    reached = -np.inf
-    for run in sorted(runs, key=lambda run: getattr(run, start)):
-        if getattr(run, start) > reached:
-            groups.append([])
-        groups[-1].append(run)
-        reached = max(reached, getattr(run, end))
-    return groups
-
-
-def _rows(runs: list[_Run]) -> list[list[int]]:
+def _rows(runs: list[_Run]) -> list[_Run]:
     rows: list[list[_Run]] = []
     for run in sorted(runs, key=lambda run: run.top + run.bottom):
         if rows and all(_beside(run, other) for other in rows[-1]):
             rows[-1].append(run)
         else:
             rows.append([run])
-    rows.sort(key=lambda row: min(run.top for run in row))  # an arch comes before the words under it
-    return [[word for run in sorted(row, key=lambda run: run.left) for word in run.words] for row in rows]
+    return sorted(map(_row, rows), key=lambda row: row.top)  # an arch comes before the words under it
+
+
+def _row(runs: list[_Run]) -> _Run:
+    words, lefts, tops, rights, bottoms = zip(*sorted(runs, key=lambda run: run.left), strict=True)
+    return _Run([word for own in words for word in own], min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def _beside(first: _Run, second: _Run) -> bool:
     height = min(first.bottom - first.top, second.bottom - second.top)
-    level = abs(first.top + first.bottom - second.top - second.bottom) / 2 < 0.6 * height
+    level = min(first.bottom, second.bottom) - max(first.top, second.top) > 0.45 * height
     return level and min(first.right, second.right) - max(first.left, second.left) < height
+
+
+def _paragraphs(rows: list[_Run]) -> list[list[list[int]]]:
+    """A paragraph starts after a wider gap than usual, or with an indented line after a short one."""
+    _, lefts, tops, rights, bottoms = map(np.array, zip(*(row._replace(words=[]) for row in rows), strict=True))
+    height, gaps = np.median(bottoms - tops), tops[1:] - bottoms[:-1]
+    apart = gaps > np.clip(np.median(gaps) if len(gaps) else 0, 0, height) + _PARAGRAPH_GAP * height
+    indented = (np.diff(lefts) > _INDENT * height) & (np.diff(rights) > _INDENT * height)
+    starts = [0, *(np.flatnonzero(apart | indented) + 1), len(rows)]
+    return [[row.words for row in rows[start:stop]] for start, stop in pairwise(starts)]

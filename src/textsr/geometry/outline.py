@@ -34,8 +34,8 @@ def from_sides(top: np.ndarray, bottom: np.ndarray, side_points: int = SIDE_POIN
     return np.concatenate([resample(top, side_points), resample(bottom, side_points)]).astype(np.float32)
 
 
-def from_box(left: float, top: float, right: float, bottom: float) -> np.ndarray:
-    return from_sides(np.array([[left, top], [right, top]]), np.array([[right, bottom], [left, bottom]]))
+def from_box(left: float, top: float, right: float, bottom: float, side_points: int = SIDE_POINTS) -> np.ndarray:
+    return from_sides(np.array([[left, top], [right, top]]), np.array([[right, bottom], [left, bottom]]), side_points)
 
 
 def measure(outline: np.ndarray) -> tuple[float, float]:
@@ -77,6 +77,11 @@ def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def turn_over(outline: np.ndarray) -> np.ndarray:
     """The same shape, read from the other end."""
     return np.roll(outline, len(outline) // 2, 0)
+
+
+def mirrored(outline: np.ndarray) -> np.ndarray:
+    """The same shape with the same top, read from the other end: its points run anticlockwise."""
+    return turn_over(outline[::-1])
 
 
 def from_polygon(polygon: ArrayLike) -> np.ndarray:

@@ -1,10 +1,12 @@
 """How polygons overlap."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import shapely
+
+_RIVAL_SHARE = 0.45
 
 
 def shapes(polygons: Sequence[np.ndarray]) -> np.ndarray:
@@ -36,13 +38,29 @@ def rivals(polygons: Sequence[np.ndarray], share: float) -> dict[int, set[int]]:
     return found
 
 
-def undominated(
-    polygons: Sequence[np.ndarray], merits: Sequence[float], compete: Callable[[int, int], bool]
+def covered(polygons: Sequence[np.ndarray], others: Sequence[np.ndarray]) -> np.ndarray:
+    """The share of each polygon that the others cover."""
+    own = shapes(polygons)
+    left, _, shared = overlaps(own, shapes(others))
+    return np.bincount(left, shared, len(own)) / np.maximum(shapely.area(own), 1e-6)
+
+
+def best_of(
+    polygons: Sequence[np.ndarray],
+    merits: Sequence[float],
+    holders: int,
+    challengers: Iterable[Sequence[int]],
+    compete: Callable[[int, int], bool] = lambda *_: True,
 ) -> list[int]:
-    """Keep polygons from the best down, dropping any that mostly overlaps a kept one with which it competes."""
-    overlapped = rivals(polygons, 0.5)
-    kept: set[int] = set()
-    for index in np.argsort(merits)[::-1].tolist():
-        if not any(compete(index, other) for other in overlapped[index] & kept):
-            kept.add(index)
+    """Which polygons stay. The first `holders` hold their places until a group of challengers outweighs them.
+
+    In turn, each group ousts those that it overlaps and competes with, if it has more merit than they together.
+    """
+    kept, groups = set(range(holders)), list(challengers)
+    overlapped = rivals(polygons, _RIVAL_SHARE) if groups else {}
+    for group in groups:
+        ousted = {other for index in group for other in overlapped[index] & kept if compete(index, other)}
+        if not ousted or sum(merits[index] for index in group) > sum(merits[other] for other in ousted):
+            kept.difference_update(ousted)
+            kept.update(group)
     return sorted(kept)

@@ -9,6 +9,8 @@ from kornia.geometry.transform import get_tps_transform, warp_points_tps
 from torch import Tensor
 from torch.nn import functional as F
 
+from textsr.layers import double
+
 WORD_ASPECT = 6.0
 """Of the rectangle on which the spline is fitted. On the papers' square, the two sides are so far apart that the rows
 between them cut across a bend, which shears a curved word's letters and loses its first and last."""
@@ -103,7 +105,7 @@ def unflatten(crop: Tensor, outline: Tensor, size: Sequence[int]) -> Tensor:
 
     A spline has no closed-form inverse, so each sample is spread over the pixels that `flatten` would read it from.
     """
-    dense = F.interpolate(crop[None], scale_factor=2, mode="bicubic")[0]  # no gaps on the outside of a bend
+    dense = double(crop[None])[0]  # no gaps on the outside of a bend
     values = torch.cat([dense, torch.ones_like(dense[:1])]).flatten(1)
     height, width = size
     x, y = (sampling_grid(outline, *dense.shape[1:]).reshape(-1, 2) - 0.5).unbind(1)

@@ -1,8 +1,8 @@
 """Finding outlines in a photo of any size, at the scales its text needs and in bounded memory."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
 import cv2
@@ -11,10 +11,12 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.geometry.outline import measure, turn_over
-from textsr.geometry.polygons import undominated
+from textsr.geometry.crops import cut_out
+from textsr.geometry.layout import frame_along
+from textsr.geometry.outline import from_box, heading, measure, turn_over
+from textsr.geometry.polygons import best_of, rivals
 from textsr.results import Reading
-from textsr.runtime.batching import device_of, stacked
+from textsr.runtime.batching import by_width, device_of, stacked
 from textsr.runtime.parallel import side_by_side
 from textsr.spotting import maps
 from textsr.spotting.instances import FAINT_SCORE, SURE_SCORE
@@ -30,19 +32,31 @@ _MUCH_SHRUNK, _PAGE_WORDS = 0.75, 150
 _SMALL, _COMFORTABLE, _LARGE = 12, 18, 110
 """Text heights in the network's input: at which it merges words, is at ease, and splits them."""
 _MOST_DISAGREEMENT = 2.2
+_CLOSE_UP_WIDTHS, _CLOSE_UP_HEIGHT, _MOST_CLOSE_ZOOM = (192, 352), 96, 4
+_CONTEXT = np.array([0.8, 0.45])
+"""Text heights that a close-up shows, at least, past a word's ends and past its sides."""
 _TILE, _TILE_OVERLAP = 1280, 128
 _FLAT = 6
 """A tile whose neighbouring pixels never differ by this much has no text."""
 
 
-@dataclass(frozen=True)
-class Detection:
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A place in a photo where there may be text."""
+
     outline: np.ndarray
     score: float
-    zoom: float
+    zoom: float = 1.0
     """Of the look that found it."""
     readings: tuple[Reading, Reading] | None = None
     """From a spotter with its own reader: as outlined, and the other way up."""
+    members: tuple["Region", ...] = ()
+    """Of a line: the words that the spotter found in it."""
+    was_turned: bool = False
+
+    def turned(self) -> "Region":
+        readings = self.readings and (self.readings[1], self.readings[0])
+        return replace(self, outline=turn_over(self.outline), readings=readings, was_turned=not self.was_turned)
 
     @property
     def sure(self) -> bool:
@@ -53,7 +67,7 @@ class Detection:
         return measure(self.outline)[1] * self.zoom
 
 
-def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
+def detect(spotter: Spotter, photo: Image.Image) -> list[Region]:
     """One look at about a megapixel; a closer one for large photos or small print; a farther one for huge letters.
 
     Faint regions are among those found, but have no say in which looks are taken.
@@ -71,12 +85,13 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Detection]:
         return found
 
     closest = max(word.zoom for word in found)
-    merits = [_merit(word, closest) for word in found]
-    kept = undominated([word.outline for word in found], merits, lambda a, b: _may_be_one(found[a], found[b]))
+    fits = [_fit(word, closest) for word in found]
+    best_first = ([index] for index in np.argsort(fits)[::-1].tolist())
+    kept = best_of([word.outline for word in found], fits, 0, best_first, lambda a, b: _may_be_one(found[a], found[b]))
     return [found[index] for index in kept]
 
 
-def _may_be_one(first: Detection, second: Detection) -> bool:
+def _may_be_one(first: Region, second: Region) -> bool:
     """Of two that overlap. A far smaller word within a large one is another, if both were seen well.
 
     Text too small for a look gets an outline that is far too tall.
@@ -102,14 +117,15 @@ def _closer_zoom(zoom: float, heights: list[float], pixels: int) -> float:
     return closer
 
 
-def _merit(word: Detection, closest_zoom: float) -> float:
+def _fit(word: Region, closest_zoom: float) -> float:
     """Of two looks at one word, prefer a sure one, and then that in which it had a size that the network handles well.
 
     What is small in a much farther look may be smaller than its outline.
     """
     height = word.seen_height
     height /= 2 if height < _COMFORTABLE and closest_zoom > 2 * word.zoom else 1
-    return word.sure + word.score - 0.3 * max(math.log(_COMFORTABLE / height), math.log(height / (0.7 * _LARGE)), 0)
+    strain = max(_COMFORTABLE / height, height / (0.7 * _LARGE), 1)
+    return math.exp(word.sure + word.score) / strain**0.3
 
 
 def zoomed(pixels: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
@@ -121,23 +137,46 @@ def zoomed(pixels: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
     return cv2.copyMakeBorder(view, 0, spare_height, 0, spare_width, cv2.BORDER_REPLICATE), view_size / size
 
 
-def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Detection]:
+def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Region]:
     view, exact_zoom = zoomed(pixels, zoom)
     logits, offsets, *features = predict(spotter, view)
     in_view, scores = decode(logits, offsets, spotter.side_points, FAINT_SCORE)
     outlines, size = (in_view / exact_zoom).astype(np.float32), pixels.shape[1::-1]
     in_photo = ((outlines.mean(1) > 0) & (outlines.mean(1) < size)).all(1)
     return [
-        Detection(outlines[index], scores[index], zoom, _read_both_ways(spotter, features, in_view[index]))
+        Region(outlines[index], scores[index], zoom, _read_both_ways(spotter, features, in_view[index]))
         for index in np.flatnonzero(in_photo)
     ]
 
 
-def glance(spotter: Spotter, views: Iterable[Tensor]) -> Iterator[list[tuple[np.ndarray, float]]]:
-    """The outlines and scores in each of a batch of small (3, height, width) views."""
-    planes = spotter(stacked(views, device_of(spotter)))
-    for logits, offsets in zip(*(plane.cpu() for plane in planes), strict=True):
-        yield list(zip(*decode(logits, offsets, spotter.side_points), strict=True))
+def look_closely(spotter: Spotter, places: Sequence[tuple[Image.Image, np.ndarray]]) -> list[list[Region]]:
+    """What the spotter finds in each outline's place in its photo, when it sees that level and at an easy size."""
+    jobs = [(photo, outline, *_close_up(outline)) for photo, outline in places]
+
+    def look(some: list[tuple[Image.Image, np.ndarray, np.ndarray, int]]) -> Iterator[list[Region]]:
+        views = (cut_out(photo, frame, size=(_CLOSE_UP_HEIGHT, width)) for photo, _, frame, width in some)
+        planes = (plane.cpu() for plane in spotter(stacked(views, device_of(spotter)))[:2])
+        for (_, outline, frame, width), logits, offsets in zip(some, *planes, strict=True):
+            size, axes = (width, _CLOSE_UP_HEIGHT), frame[[len(frame) // 2 - 1, -1]] - frame[0]
+            whole = [
+                Region((seen / size @ axes + frame[0]).astype(np.float32), score)
+                for seen, score in zip(*decode(logits, offsets, spotter.side_points), strict=True)
+                if (seen > 2).all() and (seen + 2 < size).all()
+            ]
+            in_its_place = rivals([*(region.outline for region in whole), outline], 0.4)[len(whole)]
+            yield [whole[index] for index in sorted(in_its_place)]
+
+    return by_width(jobs, lambda job: job[3], device_of(spotter), look)
+
+
+def _close_up(outline: np.ndarray) -> tuple[np.ndarray, int]:
+    """The rectangle round an outline that its close-up shows, and that close-up's width."""
+    frame, height = frame_along(*heading(outline)), max(measure(outline)[1], 1)
+    level = outline @ frame
+    needed = np.ptp(level, axis=0) + 2 * height * _CONTEXT
+    size = np.array([_CLOSE_UP_WIDTHS[int(needed[0] > 2 * needed[1])], _CLOSE_UP_HEIGHT])
+    reach, centre = size / min(_MOST_CLOSE_ZOOM, *size / needed) / 2, (level.min(0) + level.max(0)) / 2
+    return (from_box(*centre - reach, *centre + reach) @ frame.T).astype(np.float32), int(size[0])
 
 
 @torch.inference_mode()

@@ -1,5 +1,6 @@
 """Finding image files. This module is quick to import."""
 
+import os
 from pathlib import Path
 
 from textsr.errors import InputError
@@ -22,3 +23,14 @@ def image_files(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"{folder}: has no image files")
     return files
+
+
+def read_lines(path: str | os.PathLike[str]) -> list[str]:
+    """The lines of a user's list that are not blank. There must be one."""
+    try:
+        lines = [line for line in map(str.strip, Path(path).read_text(encoding="utf-8-sig").splitlines()) if line]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"{path}: cannot be read as UTF-8 text ({error})") from error
+    if not lines:
+        raise InputError(f"{path}: has no words")
+    return lines

@@ -67,3 +67,8 @@ def _on_backdrop(image: Image.Image) -> Image.Image:
     backdrop = Image.new("RGB", image.size, "black" if light else "white")
     backdrop.paste(image, mask=alpha)
     return backdrop
+
+
+def doubled(image: Image.Image) -> Image.Image:
+    """The bicubic double, which every enhancement is added to and measured against."""
+    return image.resize((2 * image.width, 2 * image.height), Image.Resampling.BICUBIC)

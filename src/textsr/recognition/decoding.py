@@ -1,149 +1,179 @@
-"""From a recognizer's probabilities to one text and a confidence."""
+"""From a recognizer's probabilities to words. This alone decides spaces, and applies language, pattern and lexicon."""
 
 import math
+import re
 from collections import defaultdict
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from string import ascii_lowercase, punctuation
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from textsr.recognition.beam import likeliest_texts
-from textsr.results import Reading
-from textsr.text.alphabet import plain
-from textsr.text.language import (
-    begins_word,
-    favour,
-    is_one_word_spaced_out,
-    is_word,
-    stands_alone,
-    surprise,
-    unlikely_spaces,
-)
+from textsr.text.alphabet import UNREADABLE, bare, gist, is_code, merging, without
+from textsr.text.language import Language
+from textsr.text.lexicon import Lexicon
+from textsr.text.pattern import Pattern
+
+Constraint = Pattern | Lexicon
 
 _CLEAR = 0.9
-"""English does not change a spelling that is this likely."""
+"""Language does not change a spelling that is this likely."""
 _PLAUSIBLE = 5.0
-"""The dictionary is searched if the likeliest spelling has less favour than this."""
-_FAINTEST_LETTER, _FAINTEST_SPACE, _LONGEST_WORD = 0.002, 0.04, 24
-_LONGEST_LINE = 150
-"""Characters. Weighing the spaces of a longer line could take time that grows with the cube of its length."""
-_SPACE_ODDS = 4.0
-"""Spaces are commoner in a line of print than among the crops that a recognizer learns from."""
-_ENGLISH_WEIGHT, _CLOSE_CALL = 0.8, 7.0
-"""English has a say about a space unless the log of its odds, or of those against it, exceeds the second."""
+"""The word list is searched if the likeliest spelling has less favour than this."""
+_FAINTEST_LETTER, _FAINTEST_MATCH, _LONGEST_WORD = 0.002, 1e-6, 24
+_LISTED_ACCENTS, _EXPECTED = 4.0, 10.0
+"""Odds in favour of accents as the language writes them, and of a text that the caller's pattern or lexicon allows."""
+_SURE_SPACE, _CLOSE_CALL = 7.0, 3.2
+"""Log odds: the most that a space can have, and what a convention or a word adds for or against one."""
+_UNSPACED = re.compile(r"\d[.,]\|\d|\d\|[.,]\d|\.\|[a-z]")
+"""Places, marked |, where a space is a surprise: in a number or an address."""
+_LETTERS = without("case", "accents", "punctuation")
 
 
 class Piece(NamedTuple):
-    """One word of a line, with the places of its first and last characters as shares of the line's length."""
+    """One word of a crop."""
 
-    reading: Reading
-    start: float
-    stop: float
-
-
-def decode(probabilities: np.ndarray, alphabet: str, prefer_english: bool = False) -> Reading:
-    """The likeliest text of (steps, classes) probabilities.
-
-    Its confidence is the probability of its letters and digits, in any case and with any punctuation.
-    `prefer_english` settles close calls in favour of dictionary words. It cannot overrule a clear reading.
-    """
-    texts = likeliest_texts(probabilities, alphabet)
-    spellings: dict[str, float] = defaultdict(float)
-    for text, probability in texts.items():
-        spellings[plain(text)] += probability
-    unlisted = max(1 - sum(spellings.values()), 0)
-    if prefer_english:
-        spellings = _with_english(spellings, probabilities, alphabet)
-    best = max(spellings, key=spellings.__getitem__)
-    written = [text for text in texts if plain(text) == best]
-    text = written[0] if written else _respelled(next(iter(texts)), best)
-    if prefer_english and is_one_word_spaced_out(text):
-        text = text.replace(" ", "")
-    return Reading(text, spellings[best] / (unlisted + sum(spellings.values())) if text else 0.0)
+    text: str
+    chance: float
+    """Of its `gist`, as far as the recognizer and the language can tell."""
+    start: float = 0.0
+    stop: float = 1.0
+    """The places of its first and last characters, as shares of the crop's length."""
+    favour: float = 0.0
+    steps: np.ndarray | None = None
+    """Its probabilities, if the recognizer gives any."""
 
 
-def _with_english(spellings: dict[str, float], probabilities: np.ndarray, alphabet: str) -> dict[str, float]:
-    """The spellings' odds, once words have been favoured, with any other words that the crop may show."""
-    seen = max(spellings, key=spellings.__getitem__)
-    clear, own_favour = spellings[seen] >= _CLEAR, favour(seen)
-    if not clear and 2 < len(seen) < _LONGEST_WORD and own_favour < _PLAUSIBLE:
-        letters = probabilities @ _as_letters(alphabet)
-        words = likeliest_texts(letters, ascii_lowercase, _FAINTEST_LETTER, begins_word)
-        spellings = {word: probability for word, probability in words.items() if favour(word)} | spellings
-    most = own_favour if clear else math.inf
-    return {spelling: chance * math.exp(min(favour(spelling), most)) for spelling, chance in spellings.items()}
+class Decoder(NamedTuple):
+    alphabet: str
+    language: Language
 
+    def words(self, probabilities: np.ndarray) -> list[Piece]:
+        """The words in (steps, classes) probabilities."""
+        best, space = probabilities.argmax(1), self.alphabet.find(" ") + 1
+        inked = (best != 0) & (best != space)
+        firsts, lasts = (np.flatnonzero(inked & (np.diff(best, **{end: 0}) != 0)) for end in ("prepend", "append"))
+        if not len(firsts):
+            return []
+        text, cuts = "".join(self.alphabet[index - 1] for index in best[firsts]), [0, len(firsts)]
+        if space:
+            unspaced = np.multiply.reduceat(1 - probabilities[: firsts[-1] + 1, space], firsts)[:-1].clip(
+                1e-6, 1 - 1e-6
+            )
+            cuts = [0, *self._spaces(text, np.log(1 / unspaced - 1).clip(max=_SURE_SPACE)), len(text)]
+            probabilities = probabilities.copy()
+            probabilities[:, 0] += probabilities[:, space]
+            probabilities[:, space] = 0
+        borders = [0, *((lasts[cut - 1] + firsts[cut] + 1) // 2 for cut in cuts[1:-1]), len(best)]
+        pieces = []
+        for (first, last), (start, stop) in zip(pairwise(cuts), pairwise(borders), strict=True):
+            word, chance = self._word(steps := probabilities[start:stop])
+            span = (firsts[first] + 0.5) / len(best), (lasts[last - 1] + 0.5) / len(best)
+            pieces.append(Piece(word, chance, *span, self.language.favour(bare(word)), steps))
+        return [piece for piece in pieces if piece.text]
 
-@cache
-def _as_letters(alphabet: str) -> np.ndarray:
-    """A matrix from the classes to a blank and a to z. Punctuation counts as blank; digits and spaces end a word."""
-    merged = np.zeros((1 + len(alphabet), 27), np.float32)
-    for index, character in enumerate(map(str.lower, "-" + alphabet)):
-        if character in ascii_lowercase + punctuation:
-            merged[index, ascii_lowercase.find(character) + 1] = 1
-    return merged
+    def match(self, pieces: Sequence[Piece], constraint: Constraint) -> tuple[str, float]:
+        """The likeliest text that these words together may be and that the constraint allows, and its chance."""
+        seen, texts = " ".join(piece.text for piece in pieces), self._beginnings(pieces, constraint)
+        matches = {
+            match: chance for text, chance in reversed(texts.items()) if (match := constraint.complete(text, seen))
+        }
+        if not matches:
+            return "", 0.0
+        best, allowed = max(matches, key=matches.__getitem__), min(sum(matches.values()), 1)
+        odds = 1 if pieces[0].steps is None else _EXPECTED  # another engine's confidence is passed on as it is
+        return best, min(odds * matches[best] / (odds * allowed + 1 - allowed), 1)
+
+    def may_begin(self, pieces: Sequence[Piece], constraint: Constraint) -> bool:
+        """Whether a text that the constraint allows may start with these words."""
+        return any(text and chance > _FAINTEST_LETTER for text, chance in self._beginnings(pieces, constraint).items())
+
+    def _beginnings(self, pieces: Sequence[Piece], constraint: Constraint) -> dict[str, float]:
+        if steps := [piece.steps for piece in pieces if piece.steps is not None]:
+            space = np.eye(1, len(self.alphabet) + 1, self.alphabet.find(" ") + 1)
+            line = np.concatenate([part for own in steps for part in (space, own)][1:])
+            return likeliest_texts(line, self.alphabet, _FAINTEST_MATCH, constraint.extend)
+        text: str | None = ""
+        for character in " ".join(piece.text for piece in pieces):
+            text = None if text is None else constraint.extend(text, character)
+        return {} if text is None else {text: min(piece.chance for piece in pieces)}
+
+    def _spaces(self, text: str, odds: np.ndarray) -> Iterator[int]:
+        """Where new words start in `text`, given the log odds of a space after each character but the last."""
+        doubts = (np.flatnonzero(odds > -_CLOSE_CALL) + 1).tolist()
+        for cut in doubts:
+            odds[cut - 1] -= _CLOSE_CALL * bool(
+                _UNSPACED.search(f"{text[max(cut - 2, 0) : cut]}|{text[cut : cut + 2]}")
+            )
+        ends, start = [*(cut for cut in doubts if odds[cut - 1] > 0), len(text)], 0
+        while start < len(text):
+            stops = ends[(next_end := int(np.searchsorted(ends, start, "right"))) : next_end + _LONGEST_WORD]
+            stop = self._whole_word(text, odds, start, stops)
+            yield from self._run_together(text, odds, start, stop)
+            if (start := stop) < len(text):
+                yield start
+
+    def _whole_word(self, text: str, odds: np.ndarray, start: int, stops: list[int]) -> int:
+        """Where the word from `start` ends. Parts that are no words, as in CALI FORN IA, speak for joining them."""
+        end, strays, surest = stops[0], 0, 0.0
+        for before, stop in pairwise([start, *stops]):
+            whole = bare(text[start:stop])
+            if not text[start:stop].isalpha() or self.language.extend(whole, "") is None:
+                break
+            strays += not self.language.is_word(bare(text[before:stop]))
+            surest = max(surest, odds[before - 1]) if before > start else 0
+            end = stop if self.language.favour(whole) > _PLAUSIBLE and surest < strays * _CLOSE_CALL else end
+        return end
+
+    def _run_together(self, text: str, odds: np.ndarray, start: int, stop: int) -> list[int]:
+        """A faint space within what is no word, between two that are."""
+        is_word = self.language.is_word
+        if not text[start:stop].isalpha() or is_word(bare(text[start:stop])):
+            return []
+        cuts = [cut for cut in range(start + 1, stop) if odds[cut - 1] > -_CLOSE_CALL]
+        cuts = [cut for cut in cuts if is_word(bare(text[start:cut])) and is_word(bare(text[cut:stop]))]
+        return sorted(cuts, key=lambda cut: odds[cut - 1])[-1:]
+
+    def _word(self, probabilities: np.ndarray) -> tuple[str, float]:
+        """The likeliest text without spaces, and the chance of its gist."""
+        texts = likeliest_texts(probabilities, self.alphabet)
+        gists: dict[str, float] = defaultdict(float)
+        for text, probability in texts.items():
+            gists[gist(text)] += probability
+        unlisted = max(1 - sum(gists.values()), 0)
+        gists = self._favoured(gists, probabilities)
+        best = max(gists, key=gists.__getitem__)
+        written = {text: probability for text, probability in texts.items() if gist(text) == best}
+        if not all(map(str.isascii, written)):
+            written = {t: p * _LISTED_ACCENTS ** self.language.has_accents_of(t) for t, p in written.items()}
+        text = max(written, key=written.__getitem__) if written else _respelled(next(iter(texts)), best)
+        return UNREADABLE if UNREADABLE in text else text, gists[best] / (unlisted + sum(gists.values()))
+
+    def _favoured(self, gists: dict[str, float], probabilities: np.ndarray) -> dict[str, float]:
+        """The odds once words have been favoured, with any other words that the crop may show. Codes are spared."""
+        seen, favour = max(gists, key=gists.__getitem__), self.language.favour
+        if is_code(seen):
+            return gists
+        clear = gists[seen] >= _CLEAR
+        if not clear and 2 < len(seen) < _LONGEST_WORD and favour(seen) < _PLAUSIBLE:
+            letters = probabilities @ merging(self.alphabet, _LETTERS, ascii_lowercase)
+            words = likeliest_texts(letters, ascii_lowercase, _FAINTEST_LETTER, self.language.extend)
+            gists = {word: probability for word, probability in words.items() if favour(word)} | gists
+        most = favour(seen) if clear else math.inf
+        return {spelling: chance * math.exp(min(favour(spelling), most)) for spelling, chance in gists.items()}
 
 
 def _respelled(text: str, word: str) -> str:
     """`word` with the case and punctuation of `text`, which nearly spells it."""
-    characters = list(text.replace(" ", ""))
-    places = [index for index, character in enumerate(characters) if character.isalnum()]
+    characters = list(text.replace(UNREADABLE, ""))
+    places = [index for index, character in enumerate(characters) if bare(character)]
     capitals = sum(map(str.isupper, text[1:])) > sum(map(str.islower, text[1:]))
-    for edit in list(Levenshtein.editops(plain(text), word))[::-1]:
+    for edit in list(Levenshtein.editops(bare("".join(characters)), word))[::-1]:
         place = places[edit.src_pos] if edit.src_pos < len(places) else max(places, default=-1) + 1
         letter = "" if edit.tag == "delete" else word[edit.dest_pos]
         capital = capitals or (edit.dest_pos == 0 and text[:1].isupper())
         characters[place : place + (edit.tag != "insert")] = letter.upper() if capital else letter
     return "".join(characters)
-
-
-def decode_english(probabilities: np.ndarray, alphabet: str) -> Reading:
-    """As `decode` with English, which also has its say in each of several words, and in a space that barely shows."""
-    whole = decode(probabilities, alphabet, prefer_english=True)
-    may_have_space = probabilities[:, alphabet.index(" ") + 1].max() > _FAINTEST_SPACE
-    if not may_have_space or not 4 < len(whole.text) < _LONGEST_LINE or is_word(plain(whole.text)):
-        return whole
-    words = [piece.reading for piece in decode_words(probabilities, alphabet, prefer_english=True)]
-    spellings = [plain(word.text) for word in words]
-    if len(words) < 2 or not (" " in whole.text or all(stands_alone(s) or s.isdigit() for s in spellings)):
-        return whole
-    return Reading(" ".join(word.text for word in words), math.prod(word.confidence for word in words))
-
-
-def decode_words(probabilities: np.ndarray, alphabet: str, prefer_english: bool = False) -> list[Piece]:
-    """Each word of a line, decoded by itself. `prefer_english` also settles close calls about spaces."""
-    best, space = probabilities.argmax(1), alphabet.index(" ") + 1
-    inked = (best != 0) & (best != space)
-    firsts, lasts = (np.flatnonzero(inked & (np.diff(best, **{end: 0}) != 0)) for end in ("prepend", "append"))
-    if not len(firsts):
-        return []
-    text = "".join(alphabet[index - 1] for index in best[firsts])
-    chances = np.maximum.reduceat(probabilities[: firsts[-1] + 1, space], firsts)[:-1]
-    cuts = _likeliest_cuts(text, chances, _ENGLISH_WEIGHT * prefer_english)
-    unspaced = probabilities.copy()
-    unspaced[:, 0], unspaced[:, space] = probabilities[:, 0] + probabilities[:, space], 0
-    borders = [0, *((lasts[cut - 1] + firsts[cut] + 1) // 2 for cut in cuts[1:-1]), len(best)]
-    return [
-        Piece(
-            decode(unspaced[start:stop], alphabet, prefer_english),
-            *(np.array([firsts[a], lasts[b - 1]]) + 0.5) / len(best),
-        )
-        for (a, b), (start, stop) in zip(pairwise(cuts), pairwise(borders), strict=True)
-    ]
-
-
-def _likeliest_cuts(text: str, chances: np.ndarray, english_weight: float) -> list[int]:
-    """Where words start and end in `text`, given the chance of a space after each character but the last."""
-    chances = chances.astype(float).clip(1e-9, 1 - 1e-9)
-    gains = np.append(np.log(_SPACE_ODDS * chances / (1 - chances)), 0)
-    gains[unlikely_spaces(text)] -= 3 * english_weight
-    best: dict[int, tuple[float, list[int]]] = {0: (0.0, [0])}
-    for stop in (np.flatnonzero(gains > -_CLOSE_CALL) + 1).tolist():
-        score, cuts = max(
-            (score - english_weight * surprise(text[start:stop]), cuts) for start, (score, cuts) in best.items()
-        )
-        best = ({} if gains[stop - 1] > _CLOSE_CALL else best) | {stop: (score + gains[stop - 1], [*cuts, stop])}
-    return best[len(text)][1]

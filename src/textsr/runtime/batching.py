@@ -14,7 +14,7 @@ from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
 from textsr.runtime import int8, memory
 from textsr.runtime.parallel import side_by_side
-from textsr.runtime.sequences import chunks
+from textsr.runtime.sequences import chunks, until_failure
 
 Crop = TypeVar("Crop")
 Result = TypeVar("Result")
@@ -79,26 +79,15 @@ def is_small(image: Image.Image) -> bool:
     return image.width * image.height < PIXELS_AT_ONCE / 4
 
 
-def in_groups(items: Iterable[Result], share: Callable[[Result], float], eager: bool = False) -> Iterator[list[Result]]:
-    """Consecutive items, until their shares add up to 1; if `eager`, the first by itself.
-
-    If the source fails, those before the failure still come.
-    """
-    group, total = [], float(eager)
-    try:
-        for item in items:
-            group.append(item)
-            if (total := total + share(item)) >= 1:
+def crop_groups(crops: Iterable[Image.Image]) -> Iterator[list[Image.Image]]:
+    """Enough crops to fill batches of each width, and few enough to keep memory flat."""
+    group, total = [], 0.0
+    with until_failure(crops) as sound:
+        for crop in sound:
+            group.append(crop)
+            if (total := total + 1 / _CROPS_AT_ONCE + math.prod(crop.size) / PIXELS_AT_ONCE) >= 1:
                 yield group
                 group, total = [], 0.0
                 memory.return_free_memory()
-    except InputError:
-        yield group
-        raise
-    if group:
-        yield group
-
-
-def crop_groups(items: Iterable[Result], crop_of: Callable[[Result], Image.Image]) -> Iterator[list[Result]]:
-    """Enough crops to fill batches of each width, and few enough to keep memory flat."""
-    return in_groups(items, lambda item: 1 / _CROPS_AT_ONCE + math.prod(crop_of(item).size) / PIXELS_AT_ONCE)
+        if group:
+            yield group

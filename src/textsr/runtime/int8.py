@@ -138,13 +138,18 @@ def convert(network: Network) -> None:
             first.feed(second)
 
 
-def measure_ranges(network: Network, batches: Iterable[tuple[Tensor, ...]]) -> dict[str, Tensor]:
-    """For each layer, (3, channels): the least, the mean and the greatest input that each channel met."""
-    seen: dict[str, list[Tensor]] = defaultdict(list)
+def measure_ranges(
+    network: Network, batches: Iterable[tuple[Tensor, ...]], covering: dict[str, Tensor] | None = None
+) -> dict[str, Tensor]:
+    """For each layer, (3, channels): the least, the mean and the greatest input that each channel met.
+
+    Earlier ranges that they are `covering` count as one more batch.
+    """
+    seen = defaultdict(list, {name: [ends.float()] for name, ends in (covering or {}).items()})
 
     def record(name: str, x: Tensor) -> None:
         cells = (x.movedim(1, -1) if x.ndim == 4 else x).flatten(0, -2)
-        seen[name].append(torch.stack([cells.amin(0), cells.mean(0), cells.amax(0)]))
+        seen[name].append(torch.stack([cells.amin(0), cells.mean(0), cells.amax(0)]).cpu())
 
     hooks = [
         layer.register_forward_pre_hook(lambda _, inputs, name=name: record(name, inputs[0]))

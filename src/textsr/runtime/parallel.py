@@ -15,7 +15,7 @@ from typing import TypeVar
 
 import torch
 
-from textsr.errors import InputError
+from textsr.runtime.sequences import until_failure
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -37,37 +37,27 @@ def side_by_side(
     if workers == 1 or getattr(_state, "is_worker", False):
         yield from map(run, jobs)
         return
-    failures: list[InputError] = []
-    jobs = _until_failure(jobs, failures)
-    first = deque(islice(jobs, 2))
-    alone = len(first) == 1
     running: deque[Future[Result]] = deque()
-    try:
-        for job in chain(_drained(first), jobs):
-            if shared := not alone and fits(job):
-                running.append(_pool(workers, threads // workers, os.getpid()).submit(run, job))
-            while len(running) > workers * shared:
-                yield running.popleft().result()
-            if not shared:
-                yield run(job)
-        yield from (future.result() for future in _drained(running))
-    finally:
-        for future in running:
-            future.cancel()
-    if failures:
-        raise failures[0]
+    with until_failure(jobs) as sound:
+        first = deque(islice(sound, 2))
+        alone = len(first) == 1
+        try:
+            for job in chain(_drained(first), sound):
+                if shared := not alone and fits(job):
+                    running.append(_pool(workers, threads // workers, os.getpid()).submit(run, job))
+                while len(running) > workers * shared:
+                    yield running.popleft().result()
+                if not shared:
+                    yield run(job)
+            yield from (future.result() for future in _drained(running))
+        finally:
+            for future in running:
+                future.cancel()
 
 
 def _drained(queue: deque[Job]) -> Iterator[Job]:
     while queue:
         yield queue.popleft()
-
-
-def _until_failure(jobs: Iterable[Job], failures: list[InputError]) -> Iterator[Job]:
-    try:
-        yield from jobs
-    except InputError as error:
-        failures.append(error)
 
 
 @cache

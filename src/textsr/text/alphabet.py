@@ -1,5 +1,6 @@
 """Alphabets, and the forms in which texts are compared."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Callable
@@ -26,12 +27,31 @@ Omission = Literal["case", "spaces", "accents", "punctuation"]
 """What a set's labels do not record."""
 
 _UNDECOMPOSED = dict(zip("đðħłøıĐÐĦŁØ", "ddhloiDDHLO", strict=True))
+_NUMBER_MARK = re.compile(r"(^-(?=[$£€]?\d)|(?<=\d)[.,](?=\d))|.")
 _TYPOGRAPHY = str.maketrans("‘’′´“”„–−￡￥ţŢ", "''''\"\"\"--£¥țȚ")
 
 
 def plain(text: str) -> str:
     """Lower case, letters and digits only: the field's convention for scoring words."""
     return "".join(filter(str.isalnum, text.lower()))
+
+
+def bare(text: str) -> str:
+    """As `plain`, and without accents."""
+    return plain(text if text.isascii() else "".join(map(base_letter, text)))
+
+
+def gist(text: str) -> str:
+    """What must be right for a word to be: its `bare` spelling, with the sign and the points of a number."""
+    if text.isalpha():
+        return bare(text)
+    return UNREADABLE if UNREADABLE in text else "".join(m[1] or bare(m[0]) for m in _NUMBER_MARK.finditer(text))
+
+
+def is_code(text: str) -> bool:
+    """Whether a text has too many digits to be a misread word."""
+    digits = sum(map(str.isdigit, text))
+    return digits > 1 or 4 * digits >= len(text) > 0
 
 
 def base_letter(character: str) -> str:

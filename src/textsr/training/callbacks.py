@@ -2,18 +2,24 @@
 
 import os
 import time
+from collections import deque
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.loggers import WandbLogger
+from torch import Tensor
 
 from textsr.base_module import NetworkModule
 from textsr.errors import InputError
+from textsr.layers import Network
+from textsr.runtime.int8 import measure_ranges
 from textsr.weights.store import store
 
 CHECKPOINT = "last.ckpt"
+_BATCHES_MEASURED, _SAMPLES_MEASURED = 16, 16
 
 
 class SaveRun(Callback):
@@ -31,6 +37,7 @@ class SaveRun(Callback):
         self._minutes = 0.0
         self._last_save = time.monotonic()
         self._earlier_runs: list[list[dict[str, Any]]] = []
+        self._recent: deque[Tensor] = deque(maxlen=_BATCHES_MEASURED)
 
     def state_dict(self) -> dict[str, Any]:
         return {"minutes": self._minutes, "earlier_runs": self._earlier_runs}
@@ -49,7 +56,8 @@ class SaveRun(Callback):
         self._earlier_runs = self._earlier_runs or [network.history for network in pl_module.trained_networks()]
         self._last_save = time.monotonic()
 
-    def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, *_: Any) -> None:
+    def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, _: Any, batch: Any, *__: Any) -> None:
+        self._recent.append(batch[0][:_SAMPLES_MEASURED].clone())
         if trainer.strategy.broadcast(time.monotonic() - self._last_save > 60 * self.every_minutes):
             self._save(trainer, pl_module, finished=False)
 
@@ -69,8 +77,15 @@ class SaveRun(Callback):
             partial.replace(folder / CHECKPOINT)
             for network, earlier in zip(module.trained_networks(), self._earlier_runs, strict=True):
                 network.history = [*earlier, self._record(trainer, module) | {"finished": finished}]
-                network.ranges = {}  # they were measured for other weights
-                store(network, folder)
+                store(self._with_ranges(network, finished and type(network) is type(module.network)), folder)
+
+    def _with_ranges(self, network: Network, measure: bool) -> Network:
+        """A copy to store. One that started with ranges for 8 bits ends with them, widened to what it met lately."""
+        copy = deepcopy(network)
+        copy.ranges = {}
+        if measure and network.ranges and self._recent:
+            copy.ranges = measure_ranges(copy, ((inputs,) for inputs in self._recent), covering=network.ranges)
+        return copy
 
     def _record(self, trainer: Trainer, module: NetworkModule) -> dict[str, Any]:
         on_gpu = module.device.type == "cuda"

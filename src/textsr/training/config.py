@@ -42,15 +42,23 @@ def compose_job(overrides: Sequence[str], folder: Path) -> DictConfig:
     return lightning_config(OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"]))
 
 
-def _extended_alphabet(weights: str | None, words: Sequence[str], scenes: Sequence[str]) -> str:
-    """The starting recognizer's alphabet, and then every other character of these sets' labels."""
+def _extended_alphabet(
+    weights: str | None, words: Sequence[str], scenes: Sequence[str], resume: str | None = None
+) -> str:
+    """The starting recognizer's alphabet, and then every other character of these sets' labels.
+
+    A run that is resumed keeps its own.
+    """
     from textsr.data.folders import read_labelled_words, read_scenes, read_split
-    from textsr.weights.start import stored_recognizer
+    from textsr.weights.start import load
+
+    if resume and Path(resume).with_name("recognizer.json").is_file():
+        return load("recognizer", Path(resume).parent).settings["alphabet"]
 
     texts = [word.text for word in read_labelled_words([Path(source) for source in words], "all")]
     for scene in read_split(read_scenes, [Path(source) for source in scenes], "all"):
         texts += [word.text for word in scene.instances if word.cared]
-    known = stored_recognizer(weights).alphabet if weights else ""
+    known = load("recognizer", weights).settings["alphabet"] if weights else ""
     return known + "".join(sorted(set("".join(texts)) - set(known)))
 
 

@@ -10,10 +10,11 @@ from textsr.data.records import DONT_CARE, Instance, SceneRecord
 from textsr.errors import InputError
 from textsr.geometry.crops import MARGIN
 from textsr.geometry.outline import from_annotation, measure, section
-from textsr.inference.words import flatten_outlines
+from textsr.inference.detection import Region
+from textsr.inference.engines import NetworkEngine, View
 from textsr.recognition.alignment import align
 from textsr.recognition.network import Recognizer
-from textsr.runtime.batching import by_width, device_of, stacked
+from textsr.runtime.batching import by_width
 from textsr.text.alphabet import merging, spell, without
 
 _BARE = without("case", "spaces", "accents")
@@ -35,13 +36,11 @@ def cut_into_words(page: SceneRecord, recognizer: Recognizer) -> list[Instance]:
             outlined.append(Instance(outline, box.text))
         else:
             words.append(Instance(box.polygon, DONT_CARE))
-    crops, device = flatten_outlines(page.open(), [box.polygon for box in outlined]), device_of(recognizer)
-
-    def read(batch: list[Tensor]) -> np.ndarray:
-        return recognizer(stacked(batch, device)).softmax(-1).numpy(force=True)
-
-    for box, crop, row in zip(outlined, crops, by_width(crops, lambda crop: crop.shape[2], device, read), strict=True):
-        words += _words(box, crop, row, recognizer.alphabet, "spaces" in page.omitted)
+    photo, engine = page.open(), NetworkEngine(recognizer)
+    views = [View(photo, Region(box.polygon, 1.0)) for box in outlined]
+    rows = by_width(views, View.width, engine.device, engine.probabilities)
+    for box, view, row in zip(outlined, views, rows, strict=True):
+        words += _words(box, view.pixels(), row, recognizer.alphabet, "spaces" in page.omitted)
     return words
 
 

@@ -11,7 +11,7 @@ from textsr.recognition.network import Recognizer
 from textsr.spotting.network import Spotter
 from textsr.spotting.perceptron import backbone_of
 from textsr.sr.network import Enhancer
-from textsr.text.alphabet import PRINTABLE, base_letter
+from textsr.text.alphabet import LATIN, PRINTABLE, base_letter
 from textsr.weights.store import ARCHITECTURES, Role, identify, load
 
 _NEWCOMER = 4.0
@@ -56,18 +56,27 @@ def recognizer(architecture: str = "fast", weights: str | None = None, alphabet:
         state["head.bias"][1:] -= _NEWCOMER * torch.tensor([kin[letter] != letter for letter in alphabet])
         network.load_state_dict(state)
         network.history, network.origin = stored.history, stored.origin
+        network.abilities, network.ranges = stored.abilities, stored.ranges
     return network
 
 
 def stored_recognizer(weights: str) -> Recognizer:
-    """A recognizer just as it is stored, whatever its architecture and alphabet."""
-    return cast(Recognizer, load("recognizer", weights))
+    """A recognizer to learn from, whatever its architecture. One for all of Latin is held to its ASCII characters.
+
+    The other 170 are too rare in the data of an enhancer or a spotter to be learned.
+    """
+    network = cast(Recognizer, load("recognizer", weights))
+    if not network.alphabet.startswith(LATIN):
+        return network
+    return recognizer(identify(network)[1], weights, PRINTABLE + network.alphabet.removeprefix(LATIN))
 
 
 def enhancer(architecture: str = "fast", weights: str | None = None, prior: str | None = "fast") -> Enhancer:
     """A stored enhancer, or a new one for the text prior of the stored recognizer `prior` (null for no prior)."""
     alphabet = stored_recognizer(prior).alphabet if prior else None
-    return cast(Enhancer, _start("enhancer", architecture, weights, alphabet=alphabet))
+    network = cast(Enhancer, _start("enhancer", architecture, weights, alphabet=alphabet))
+    network.abilities.setdefault("cautious", False)
+    return network
 
 
 def _start(role: Role, architecture: str, weights: str | None, **settings: Any) -> Network:

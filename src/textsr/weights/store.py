@@ -4,9 +4,10 @@ Loading builds a network from a fixed table. It never unpickles, and never impor
 """
 
 import json
+import math
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
@@ -20,6 +21,7 @@ from textsr.spotting.network import FastSpotter
 from textsr.spotting.perceptron import Perceptron
 from textsr.sr.network import FastEnhancer
 from textsr.sr.tatt import Tatt
+from textsr.text.language import CODES
 
 FORMAT_VERSION = 1
 Role = Literal["spotter", "recognizer", "enhancer"]
@@ -43,10 +45,6 @@ def locate(role: Role, source: ModelSource) -> Path:
     return description
 
 
-def is_shipped(description: Path) -> bool:
-    return description.parent.parent == _SHIPPED
-
-
 def load(role: Role, source: ModelSource) -> Network:
     """The stored network in single precision, on the CPU, ready to train."""
     path = locate(role, source)
@@ -62,6 +60,7 @@ def load(role: Role, source: ModelSource) -> Network:
         network.ranges = {key.removeprefix(_RANGE): tensors.pop(key) for key in ranges}
         network.load_state_dict(tensors)
         network.history, network.origin = description["training"], os.fspath(source)
+        network.abilities = _checked(description.get("abilities", {}))
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{path}: cannot load this {role}: {error}") from error
     return network
@@ -76,6 +75,7 @@ def store(network: Network, folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         "architecture": name,
         "settings": network.settings,
+        "abilities": network.abilities,
         "training": network.history,
     }
     folder.mkdir(parents=True, exist_ok=True)
@@ -90,6 +90,15 @@ def identify(network: Network) -> tuple[Role, str]:
             if type(network) is architecture:
                 return role, name
     raise InputError(f"{type(network).__name__} cannot be stored: add it to textsr.weights.store.ARCHITECTURES")
+
+
+def _checked(abilities: dict[str, Any]) -> dict[str, Any]:
+    """A language is named by its code: a file never makes the reader open another."""
+    if (language := dict(abilities).get("language", "none")) not in CODES:
+        raise ValueError(f"unknown language {language!r}")
+    if not all(math.isfinite(weight) for weight in dict(abilities.get("score", {})).values()):
+        raise ValueError("the score's weights must be finite")
+    return abilities
 
 
 def _compact(tensor: Tensor) -> Tensor:

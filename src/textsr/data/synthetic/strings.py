@@ -8,7 +8,7 @@ from pathlib import Path
 from textsr.data.synthetic.everyday import everyday
 from textsr.data.synthetic.fonts import FIXED_FACES, PRINT_FACES, Face, Fonts
 from textsr.data.synthetic.scripts import SCRIPTS, foreign_word
-from textsr.errors import InputError
+from textsr.io.files import read_lines
 from textsr.text.alphabet import ACCENTED, LATIN, UNREADABLE, base_letter, spell
 from textsr.text.language import ENGLISH
 
@@ -168,13 +168,7 @@ class Strings:
 
 
 def _read_words(file: Path) -> list[str]:
-    try:
-        words = file.read_text(encoding="utf-8-sig").split()
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"{file}: cannot be read as UTF-8 text ({error})") from error
-    if not words:
-        raise InputError(f"{file}: has no words")
-    return words
+    return [word for line in read_lines(file) for word in line.split()]
 
 
 def _jumble(rng: random.Random, characters: str, length: int) -> str:

@@ -10,8 +10,8 @@ from torch import Tensor
 from textsr.geometry.crops import cut_out, surroundings
 from textsr.geometry.outline import measure
 from textsr.geometry.spline import pixel_centres, unflatten, widen
-from textsr.inference.enhancement import CropEnhancer
-from textsr.io.pixels import to_image
+from textsr.inference.enhance import CropEnhancer
+from textsr.io.pixels import doubled, to_image
 from textsr.runtime.sequences import chunks
 
 _MARGIN = 0.15
@@ -23,17 +23,17 @@ _WORDS_AT_ONCE = 64
 
 def restore(enhancer: CropEnhancer, photo: Image.Image, outlines: Sequence[np.ndarray]) -> Image.Image:
     """Only differences from the bicubic double are added, and they fade to nothing, so there is no seam."""
-    restored = photo.resize((2 * photo.width, 2 * photo.height), Image.Resampling.BICUBIC)
+    restored = doubled(photo)
     outlines = [outline for outline in outlines if measure(outline)[1] <= _TALLEST]
     for some in chunks(outlines, _WORDS_AT_ONCE):
         details = enhancer.details([cut_out(photo, outline, _MARGIN) for outline in some])
         for outline, detail in zip(some, details, strict=True):
             if detail.abs().max() < 0.5 / 255:  # a sharp word
                 continue
-            doubled = 2 * widen(torch.from_numpy(outline), _MARGIN)[None]
-            patch, local = surroundings(restored, doubled)
+            wide = 2 * widen(torch.from_numpy(outline), _MARGIN)[None]
+            patch, local = surroundings(restored, wide)
             patch += unflatten(detail * _fade(*detail.shape[1:]), local[0], patch.shape[1:])
-            left, top = (doubled - local)[0, 0].round().int().tolist()
+            left, top = (wide - local)[0, 0].round().int().tolist()
             restored.paste(to_image(patch), (left, top))
     return restored
 

@@ -1,5 +1,6 @@
 """Enhancing crops of any size with a network that knows 16-pixel text."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,13 +11,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from textsr.geometry.crops import CROP_HEIGHT, reading_width
+from textsr.inference.engines import NetworkEngine
 from textsr.io.pixels import to_image, to_tensor
 from textsr.layers import double
-from textsr.recognition.decoding import decode
-from textsr.recognition.network import Recognizer
 from textsr.runtime.batching import by_width, device_of, stacked
 from textsr.sr.network import Enhancer
-from textsr.sr.prior import committed, text_prior
+from textsr.sr.prior import committed, narrowed, text_prior
 
 _DOUBTFUL, _SURE = 0.97, 0.995
 _WORD_LENGTH = 10
@@ -27,7 +27,7 @@ _BROAD_SIGMA = 2.5
 @dataclass
 class CropEnhancer:
     network: Enhancer
-    recognizer: Recognizer | None
+    engine: NetworkEngine | None
     """Gives the text prior."""
     cautious: bool = False
     """Draw fine strokes only where the prior is sure of the text. Elsewhere, correct just the broad shapes.
@@ -35,7 +35,6 @@ class CropEnhancer:
     A reader, or an OCR engine, fills in a blurred letter from its context but believes a crisp one. So a guess that is
     drawn crisply, such as an l for an i, does more harm than the blur did.
     """
-    prefer_english: bool = False
 
     def enhance(self, images: Sequence[Image.Image]) -> list[Image.Image]:
         """Crops at exactly twice the size."""
@@ -43,7 +42,7 @@ class CropEnhancer:
         def enhanced(batch: list[Image.Image]) -> Iterator[Image.Image]:
             crops = [to_tensor(image) / 255 for image in batch]
             for crop, detail in zip(crops, self._details(crops), strict=True):
-                yield to_image(_bicubic(crop).add_(detail))
+                yield to_image(double(crop[None], halos=False)[0].add_(detail))
 
         return by_width(images, reading_width, device_of(self.network), enhanced)
 
@@ -61,18 +60,21 @@ class CropEnhancer:
         inferred = self._infer(stacked(lows, device_of(self.network)).clamp_(0, 1))
         for crop, low, (detail, trust) in zip(crops, lows, inferred, strict=True):
             if crop.shape[1] > low.shape[1]:
-                held = _resized(crop, *detail.shape[1:]) - _bicubic(low)
+                held = _resized(crop, *detail.shape[1:]) - double(low[None], halos=False)[0]
                 seen = max(2 - crop.shape[1] / low.shape[1], 0)
                 detail = detail * _lacking_share(detail, held) * max(trust, seen)
             yield _resized(detail, 2 * crop.shape[1], 2 * crop.shape[2])
 
     def _infer(self, lows: Tensor) -> Iterable[tuple[Tensor, float]]:
         """Each crop's detail, and how far its fine strokes were trusted."""
-        prior = text_prior(self.recognizer, double(lows)) if self.recognizer else None
-        if not self.cautious or prior is None or self.recognizer is None:
+        prior = None
+        if self.engine and (alphabet := self.network.alphabet):
+            seen = text_prior(self.engine.network, double(lows))
+            prior = narrowed(seen, self.engine.network.alphabet, alphabet)
+        if not self.cautious or prior is None or not self.engine or not alphabet:
             return ((detail, 1.0) for detail in self._correction(lows, prior))
-        alphabet = self.recognizer.alphabet
-        readings = [decode(row, alphabet, self.prefer_english) for row in prior.numpy(force=True)]
+        words = list(map(self.engine.decoder.words, seen.numpy(force=True)))
+        readings = [(" ".join(p.text for p in own), math.prod(p.chance for p in own) * bool(own)) for own in words]
         details = self._correction(lows, committed(prior, [text for text, _ in readings], alphabet))
         sure = torch.tensor(
             [confidence ** (_WORD_LENGTH / max(len(text), _WORD_LENGTH)) for text, confidence in readings]
@@ -82,16 +84,11 @@ class CropEnhancer:
         return zip(torch.lerp(broad, details, trust), trust.flatten().tolist(), strict=True)
 
     def _correction(self, lows: Tensor, prior: Tensor | None) -> Tensor:
-        return self.network(self.network.channels(lows), prior)[:, :3].cpu() - _bicubic(lows.cpu())
+        return self.network(self.network.channels(lows), prior)[:, :3].cpu() - double(lows.cpu(), halos=False)
 
 
 def _lacking_share(inferred: Tensor, held: Tensor) -> Tensor:
     return (1 - 1.5 * (inferred * held).sum() / inferred.square().sum().clamp(min=1e-8)).clamp(0, 1)
-
-
-def _bicubic(crops: Tensor) -> Tensor:
-    """Twice the size, with Pillow's kernel. That of `double` leaves halos, which cost an OCR engine words."""
-    return _resized(crops, 2 * crops.shape[-2], 2 * crops.shape[-1])
 
 
 def _resized(crops: Tensor, height: int, width: int) -> Tensor:

@@ -1,0 +1,95 @@
+"""Second thoughts. A word that reads badly is often badly outlined: turned, cut short, broken or run into another."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from itertools import compress, pairwise
+
+import numpy as np
+from PIL import Image
+
+from textsr.geometry.crops import brisk_width, reading_width
+from textsr.geometry.layout import chains
+from textsr.geometry.outline import from_box, joined, measure, mirrored
+from textsr.geometry.polygons import covered
+from textsr.inference.candidates import Candidate, Proposal
+from textsr.inference.detection import Region, look_closely
+from textsr.inference.engines import View
+from textsr.spotting.network import Spotter
+from textsr.text.alphabet import bare
+from textsr.text.language import Language
+
+DOUBTFUL, UNREAD = 0.7, 0.3
+"""Chances below which a word is worth reading again, and worth a costlier look."""
+_CLEARLY_TEXT = 0.93
+"""A fainter region that cannot be read is blur or clutter far more often than a badly outlined word."""
+_MOST_CLOSE_UPS = 2
+"""In a photo, for its tallest doubtful words. More would add little but time."""
+_LEGIBLE_HEIGHT, _WIDEST_BREAK = 28, 0.5
+_TALL, _LONGEST_BENT = 1.5, 2.4
+"""A crop's height over its width, from which it may be turned; its width over its height, up to which it may bend."""
+
+
+def for_photo(
+    photo: Image.Image, first: Sequence[Region], words: Sequence[Candidate], spotter: Spotter, language: Language
+) -> Iterator[Proposal]:
+    """Other accounts of the regions that were read `first`, wherever their `words` leave doubt."""
+    spotted = [(member, region) for region in first for member in region.members or (region,)]
+    sure = [word for word in words if word.piece.chance > DOUBTFUL]
+    outlines = [member.outline for member, _ in spotted]
+    doubted = list(compress(spotted, covered(outlines, [word.outline for word in sure]) < 0.6))
+    yield from _apart(doubted)
+    yield from _joined(words, language)
+
+    read = covered([member.outline for member, _ in doubted], [w.outline for w in words if w.piece.chance > UNREAD])
+    clear = [
+        (member, share > 0.5) for (member, _), share in zip(doubted, read, strict=True) if member.score > _CLEARLY_TEXT
+    ]
+    clear.sort(key=lambda item: -measure(item[0].outline)[1])
+    settled = sum(len(word.piece.text) > 2 for word in sure) > len(spotted) / 4
+    unread = [member for member, is_read in clear if not is_read]
+    for member in unread:  # among words that read well, a small unread one is far likelier blurred than turned
+        if not settled or member.was_turned or measure(member.outline)[1] > _LEGIBLE_HEIGHT:
+            yield [member.turned()]
+    for member in [] if settled else sorted(unread, key=lambda member: -measure(member.outline)[0])[:_MOST_CLOSE_UPS]:
+        flipped = Region(mirrored(member.outline), member.score)
+        yield from ([flipped], [flipped.turned()])
+    yield from look_closely(spotter, [(photo, member.outline) for member, _ in clear[:_MOST_CLOSE_UPS]])
+
+
+def _apart(doubted: Sequence[tuple[Region, Region]]) -> Iterator[Proposal]:
+    """The doubtful words of lines, each by itself."""
+    return ([member] for member, region in doubted if region.members)
+
+
+def _joined(words: Sequence[Candidate], language: Language) -> Iterator[Proposal]:
+    """Close neighbours that were read apart, and may be the halves of one word: they spell one, or are none."""
+    for linked in chains(np.stack([word.outline for word in words]), _WIDEST_BREAK) if words else []:
+        for first, second in pairwise(words[index] for index in linked):
+            texts = bare(first.piece.text), bare(second.piece.text)
+            longer, spell_one = max(texts, key=len), language.is_word("".join(texts))
+            broken = spell_one or (longer.isalpha() and not language.is_word(longer))
+            if broken and first.region is not second.region and not all(map(language.is_word, texts)):
+                yield [Region(joined(first.outline, second.outline), min(first.setting.region, second.setting.region))]
+
+
+def for_crops(
+    first: Sequence[View], chances: Sequence[float], spotter: Callable[[], Spotter]
+) -> Iterator[tuple[int, View]]:
+    """Other views of doubtful crops, with their numbers. The spotter is loaded only if it is needed."""
+    bent = []
+    for number, ((crop, _, brisk), chance) in enumerate(zip(first, chances, strict=True)):
+        if crop.height > _TALL * crop.width and chance < 0.9:
+            turns = Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_270
+            yield from ((number, View(crop.transpose(turn), None, brisk)) for turn in turns)
+        elif chance < UNREAD:
+            yield number, View(crop.transpose(Image.Transpose.ROTATE_180), None, brisk)
+        if chance < UNREAD and crop.width < _LONGEST_BENT * crop.height:
+            bent.append(number)
+        elif chance < DOUBTFUL and brisk and brisk_width(reading_width(crop)) < reading_width(crop):
+            yield number, View(crop)
+    places = [(first[number].image, from_box(0, 0, *first[number].image.size)) for number in bent]
+    for number, found in zip(bent, look_closely(spotter(), places) if bent else [], strict=True):
+        outlines = np.array([region.outline for region in found])
+        lines = [reduce(joined, outlines[linked]) for linked in chains(outlines)] if found else []
+        whole = max(lines, key=lambda outline: np.prod(measure(outline)), default=None)
+        yield number, View(first[number].image, None if whole is None else Region(whole, 1.0))
