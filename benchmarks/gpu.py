@@ -33,7 +33,7 @@ def network_rate(network: torch.nn.Module, shape: tuple[int, ...], half: bool) -
 
 reader = textsr.Reader(device="cuda")
 networks = {
-    "recognizer, 128x32 crops": (reader.models.crop_reader().network, (512, 3, 32, 128)),
+    "recognizer, 128x32 crops": (reader.models.crop_engine().network, (512, 3, 32, 128)),
     "spotter, 1280x736 photos": (reader.models.spotter(), (8, 3, 736, 1280)),
 }
 rates = {

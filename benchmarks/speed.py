@@ -15,14 +15,15 @@ from pathlib import Path
 
 import torch
 from PIL import Image, ImageDraw, ImageFont
+from rapidocr import RapidOCR
 
 import textsr
 from textsr.cli.console import print_rows
-from textsr.evaluation.judges import peer_engine, peer_texts
 from textsr.io.files import image_files
 from textsr.io.images import load_image
 from textsr.text.language import ENGLISH
 
+PEER = {"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 2}
 THREADS, ROUNDS = 2, 3
 DATA = Path(os.environ["TEXTSR_DATA"])
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": str(THREADS), "ORT_DISABLE_TELEMETRY": "1"}
@@ -111,7 +112,7 @@ def in_seconds(case: str, ours: float, peer: float) -> dict:
 
 def main(scratch: Path) -> None:
     torch.set_num_threads(THREADS)
-    reader, engine = textsr.Reader(device="cpu"), peer_engine(THREADS)
+    reader, engine = textsr.Reader(device="cpu"), RapidOCR(params=PEER)
     photos, word_files = sample("scenes/*-test", 90), sample("words/*-test", 1000)
     small_files = sample("pairs/*-hard/lr", 450)
     words, small = ([load_image(file) for file in files] for files in (word_files, small_files))
@@ -120,7 +121,7 @@ def main(scratch: Path) -> None:
         return [engine(str(file)) for file in files]
 
     def peer_recognize(crops: Sequence[Image.Image]) -> list[str]:
-        return peer_texts(engine, crops)
+        return list(engine.recognize_txt([np.asarray(crop)[..., ::-1].copy() for crop in crops]).txts)
 
     def read_singly(files: Sequence[Path]) -> list:
         return [reader.read(file) for file in files]

@@ -14,7 +14,6 @@ from PIL import Image, ImageOps
 import textsr
 from textsr.cli.console import print_rows
 from textsr.data.synthetic.fonts import Fonts
-from textsr.inference.reading import NetworkReader
 from textsr.text.language import ENGLISH
 
 CASES, HEIGHTS = 1000, (32, 9)
@@ -59,12 +58,11 @@ def share_right(read: list[str], texts: list[str]) -> float:
     return 100 * sum(found.lower() == text.lower() for found, text in zip(read, texts, strict=True)) / len(texts)
 
 
-english = textsr.Reader().models.crop_reader()
-readers, rows = {"with English": english, "without": NetworkReader(english.network, prefer_english=False)}, []
+readers, rows = {"with English": textsr.Reader(), "without": textsr.Reader(language="none")}, []
 for kind in (word, misspelling, compound, number, code):
     for height in HEIGHTS:
         texts = [kind() for _ in range(CASES)]
         crops = [drawn(text, height) for text in texts]
-        read = {name: [reading.text for reading in reader.images(crops)] for name, reader in readers.items()}
+        read = {name: [reading.text for reading in reader.recognize(crops)] for name, reader in readers.items()}
         rows.append({"kind": kind.__name__, "pixels": height} | {k: share_right(v, texts) for k, v in read.items()})
 print_rows(rows, as_json=False)

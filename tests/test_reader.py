@@ -19,7 +19,7 @@ from benchmarks import hard_cases
 from textsr import demo
 from textsr.geometry.outline import heading, signed_area
 from textsr.inference.detection import detect
-from textsr.inference.lines import read_print
+from textsr.inference.lines import in_lines
 
 
 def test_the_demo_sign_is_read(reader):
@@ -59,8 +59,7 @@ def test_a_page_keeps_its_lines_case_and_punctuation(reader):
 def test_a_few_lines_are_print_only_if_even_in_height(reader, last_size, is_print):
     image = page_image([(20, 20, "fresh bread baked daily"), (20, 60, "open from half past eight")], (640, 220), 24)[0]
     ImageDraw.Draw(image).text((20, 110), "Harbour Food Hall", "black", ImageFont.load_default(last_size))
-    printed, _ = read_print(reader.models.trusted_reader(), image, detect(reader.models.spotter(), image))
-    assert bool(printed) == is_print
+    assert any(region.members for region in in_lines(detect(reader.models.spotter(), image), 0)) == is_print
     assert reader.read(image).lines[-1].text == "Harbour Food Hall"
 
 
@@ -77,9 +76,9 @@ def test_monospaced_print_keeps_its_numbers_whole(reader):
 @pytest.mark.parametrize("kind", hard_cases.KINDS)
 def test_hard_cases_are_mostly_read(reader, kind):
     fonts = sorted(Path(matplotlib.get_data_path(), "fonts/ttf").glob("DejaVuSans.ttf"))
-    cases = list(islice(hard_cases.drawn_cases(kind, fonts), 5))
+    cases = list(islice(hard_cases.drawn_cases(kind, fonts), 10))
     read = [sorted(reader.read(image).text.lower().split()) for image, _ in cases]
-    assert sum(found == sorted(map(str.lower, truth)) for found, (_, truth) in zip(read, cases, strict=True)) >= 3
+    assert sum(found == sorted(map(str.lower, truth)) for found, (_, truth) in zip(read, cases, strict=True)) >= 8
 
 
 def test_pictures_without_text_have_no_words(reader):
@@ -121,7 +120,8 @@ def test_turned_crops_are_recognized(reader, degrees):
 
 
 def test_a_lexicon_and_a_confidence_limit(reader):
-    assert reader.read(sign(), lexicon=["Fresh", "Gardens", "other"], min_confidence=0.1).text == "Fresh\nGardens"
+    assert reader.read(sign(), lexicon=["Fresh", "Gardens", "other"], min_confidence=0.1).text == "Fresh"
+    assert reader.recognize(word_image("rivet"), lexicon=WORDS).confidence < 0.25
     assert reader.recognize(word_image("rivet"), lexicon=WORDS).text == "river"
     assert reader.read(sign(), min_confidence=1).words == []
     with pytest.raises(textsr.InputError, match="between 0 and 1"):
@@ -131,6 +131,7 @@ def test_a_lexicon_and_a_confidence_limit(reader):
 def test_a_faint_region_is_kept_if_it_reads_well_but_is_not_an_outline_unread(reader, monkeypatch):
     faint = [dataclasses.replace(word, score=0.82) for word in detect(reader.models.spotter(), sign())]
     monkeypatch.setattr("textsr.reader.detect", lambda *_: faint)
+    monkeypatch.setattr("textsr.inference.read.detect", lambda *_: faint)
     assert reader.read(sign()).text == "FRESH\nGarden"
     assert reader.detect(sign()) == []
 

@@ -1,12 +1,23 @@
-"""A made-up sign with hard words, and a picture of each step that reads them."""
+"""A made-up sign with hard words and a made-up receipt, and a picture of each step that reads them."""
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from textsr.output.drawing import draw_words, label_font
 from textsr.reader import Reader
 from textsr.results import Page
 
 WORDS = ("HARBOUR", "COFFEE", "Fresh", "Bakery", "OPEN", "Since", "1987", "Market", "Street")
+RECEIPT = (
+    "CAFÉ DU PORT",
+    "14/03/2027      09:41",
+    "2 Crème brûlée  13.80",
+    "1 Espresso       2.45",
+    "3 Croissant      5.70",
+    "Voucher K7-2Q   -4.00",
+    "Service 10%      1.80",
+    "TOTAL          €19.75",
+)
 _SIZE = 720, 480
 _ROW = 40
 
@@ -22,6 +33,25 @@ def demo_photo() -> Image.Image:
     _word(photo, "Market  Street", (360, 410), 17, blur=0.9)
     grain = np.random.default_rng(0).normal(0, 1.5, (*_SIZE[::-1], 1))
     return Image.fromarray((np.asarray(photo) + grain).clip(0, 255).astype(np.uint8))
+
+
+def demo_receipt() -> Image.Image:
+    paper = Image.new("RGB", (290, 280), "#f3f0e8")
+    ImageDraw.Draw(paper).multiline_text(
+        (24, 22), "\n".join(RECEIPT), "#333", label_font(19, "DejaVuSansMono"), spacing=12
+    )
+    return paper.rotate(2, Image.Resampling.BICUBIC, expand=True, fillcolor="#6b5a48").filter(
+        ImageFilter.GaussianBlur(0.5)
+    )
+
+
+def beside_receipt(steps: Image.Image, page: Page) -> Image.Image:
+    """The sign's steps, and to their right the receipt with its outlines over what was read."""
+    picture = Image.new("RGB", (steps.width + page.size[0] + 16, steps.height), "white")
+    picture.paste(steps)
+    picture.paste(draw_words(page.photo.image(), [(word.polygon, "") for word in page.words]), (steps.width, 0))
+    ImageDraw.Draw(picture).multiline_text((steps.width + 24, page.size[1] + 8), page.text, "black", label_font(17))
+    return picture
 
 
 def show_steps(reader: Reader, page: Page) -> Image.Image:

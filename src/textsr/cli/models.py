@@ -60,10 +60,11 @@ def export(
     from textsr.weights.store import identify, load, store
 
     _check_empty(output)
-    for network in [load("spotter", spotter), load("recognizer", recognizer), load("enhancer", enhancer)]:
+    networks = load("spotter", spotter), load("recognizer", recognizer), load("enhancer", enhancer)
+    for network in networks:
         store(network, output)
         if onnx:
-            export_onnx(network, output / f"{identify(network)[0]}.onnx")
+            export_onnx(network, output / f"{identify(network)[0]}.onnx", networks[1].settings["alphabet"])
     print("\n".join(printable(path) for path in sorted(output.iterdir())))
 
 

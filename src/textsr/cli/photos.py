@@ -163,12 +163,15 @@ def inspect(
 def demo(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")] = Path("demo"),
 ) -> None:
-    """Draw a sign with curved, turned and blurred words; then find, flatten, read and enhance them."""
-    from textsr.demo import demo_photo, show_steps
+    """Draw a sign with curved, turned and blurred words, and a receipt; then find, flatten, read and enhance them."""
+    from textsr.demo import beside_receipt, demo_photo, demo_receipt, show_steps
 
-    photo, reader = demo_photo(), new_reader()
-    page = reader.read(photo)
+    photo, receipt, reader = demo_photo(), demo_receipt(), new_reader()
+    page, slip = reader.read([photo, receipt])
     for word in page.words:
         print(f"{word.confidence:.2f}  {word.text}")
-    for tag, image in {"": photo, "-steps": show_steps(reader, page), "-restored": reader.restore(photo)}.items():
-        print(save_new(as_png(image), output, f"sign{tag}"))
+    print(f"\n{slip.text}\n")
+    steps = beside_receipt(show_steps(reader, page), slip)
+    pictures = {"sign": photo, "receipt": receipt, "sign-steps": steps, "sign-restored": reader.restore(photo)}
+    for name, image in pictures.items():
+        print(save_new(as_png(image), output, name))

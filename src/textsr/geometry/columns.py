@@ -8,7 +8,7 @@ import numpy as np
 _PROSE_WORDS, _PROSE_LINES = 3.4, 3
 _LEAST_GUTTER, _INDENT, _BREAK = 0.45, 2.5, 1.5
 """In text heights: a gutter's clear width; how far off it a column's lines may start; the gap that ends a section."""
-_WIDER_THAN_SPACES = 1.7
+_WIDER_THAN_SPACES, _SPECK = 1.7, 0.7
 
 
 class Words(NamedTuple):
@@ -60,11 +60,14 @@ def _gutters(words: Words) -> Iterator[_Gutter]:
         if not untried[start]:
             continue
         x = left[start] - _LEAST_GUTTER * height
-        across = (left < x) & (right > x)
-        ceiling = bottom[across & (y < y[start])].max(initial=-np.inf)
-        beside = (y > ceiling) & (y < top[across & (y > y[start])].min(initial=np.inf))
+        near, across = after_gap & (left > x) & (left < x + _INDENT * height), (left < x) & (right > x)
+        across &= right - left > _SPECK * height
+        beside = _between(words, across, y[start])
         untried &= ~(beside & (np.abs(left - left[start]) < 0.2 * height))
-        starts = beside & after_gap & (left > x) & (left < x + _INDENT * height)
+        # A line that spans both columns may have a space just here, but a narrower one than the gutter.
+        width = np.quantile(np.append(words.gap[beside & near], words.gap[start]), 0.25, method="lower")
+        beside = _between(words, across | (left >= x) & (left - words.gap < x) & (words.gap < 0.75 * width), y[start])
+        starts = beside & near
         if starts.sum() < _PROSE_LINES:
             continue
         before = beside & (right <= x)
@@ -73,6 +76,15 @@ def _gutters(words: Words) -> Iterator[_Gutter]:
             low, high = max(side.min() for side in sides), min(side.max() for side in sides)
             if min(((side > low - height) & (side < high + height)).sum() for side in sides) >= _PROSE_LINES - 1:
                 yield _Gutter(lines, x, *_section(np.sort(y[beside]), np.append(*sides), height))
+
+
+def _between(words: Words, blocking: np.ndarray, level: float) -> np.ndarray:
+    """The words that lie between the nearest of the `blocking` ones above this level and below it."""
+    top, bottom = words.boxes[:, 1::2].T
+    y = (top + bottom) / 2
+    return (y > bottom[blocking & (y < level)].max(initial=-np.inf)) & (
+        y < top[blocking & (y >= level)].min(initial=np.inf)
+    )
 
 
 def _last_of_each_row(words: Words, chosen: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from textsr.text.alphabet import UNREADABLE, bare
 Proposal = Sequence[Region]
 """Regions that together may be a better account of whatever they overlap."""
 
-_WHOLENESS = 1.2
+_WHOLENESS, _FOREIGN_LETTERS = 1.2, 4
 _HALF_A_LETTER, _AGREEMENT = 0.3, 0.55
 """In text heights: from a character's place to its word's end; and how near to that a spotter's outline must end."""
 _UNSPOTTED = 0.7
@@ -36,13 +36,16 @@ class Candidate:
 
     @property
     def merit(self) -> float:
-        return merit(self.piece, self.confidence, self.setting.aspect)
+        """About the number of characters read rightly. A whole word counts for more than its parts."""
+        text = self.piece.text
+        letters = (
+            max(self.setting.aspect, _FOREIGN_LETTERS) if text == UNREADABLE else (len(bare(text)) + len(text)) / 2
+        )
+        return self.confidence * letters**_WHOLENESS
 
 
-def merit(piece: Piece, confidence: float, aspect: float) -> float:
-    """About the number of characters read rightly. A whole word counts for more than its parts."""
-    letters = max(aspect, 1) if piece.text == UNREADABLE else (len(bare(piece.text)) + len(piece.text)) / 2
-    return confidence * letters**_WHOLENESS
+def merit_of(words: Iterable[Candidate]) -> float:
+    return sum(word.merit for word in words)
 
 
 def read_regions(
@@ -58,7 +61,7 @@ def read_regions(
 
 def select(words: Sequence[Candidate], proposed: Iterable[list[Candidate]]) -> list[Candidate]:
     """Best first, a proposal's words replace those that they overlap if they have more merit than those together."""
-    groups = sorted(filter(None, proposed), key=lambda group: -sum(word.merit for word in group))
+    groups = sorted(filter(None, proposed), key=merit_of, reverse=True)
     everyone, starts = (
         [*words, *(word for group in groups for word in group)],
         np.cumsum([len(words), *map(len, groups)]),
@@ -82,7 +85,7 @@ def _placed(pieces: list[Piece], region: Region, engine: Engine, setting: Settin
         elif len(pieces) > 1:
             outline = section(outline, span[0] if index else 0, span[1] if index < len(pieces) - 1 else 1)
         own_length, own_height = measure(outline)
-        own = setting._replace(region=score, aspect=own_length / max(own_height, 1), in_line=bool(region.members))
+        own = setting._replace(region=score, aspect=own_length / max(own_height, 1), origin=region.origin)
         yield Candidate(piece, outline, own, engine.score(piece, own), region)
 
 

@@ -15,6 +15,7 @@ from textsr.geometry.crops import cut_out
 from textsr.geometry.layout import frame_along
 from textsr.geometry.outline import from_box, heading, measure, turn_over
 from textsr.geometry.polygons import best_of, rivals
+from textsr.recognition.score import Origin
 from textsr.results import Reading
 from textsr.runtime.batching import by_width, device_of, stacked
 from textsr.runtime.parallel import side_by_side
@@ -52,11 +53,15 @@ class Region:
     """From a spotter with its own reader: as outlined, and the other way up."""
     members: tuple["Region", ...] = ()
     """Of a line: the words that the spotter found in it."""
+    origin: Origin = "found"
     was_turned: bool = False
+    """From how the spotter found it, to run as the others do."""
 
-    def turned(self) -> "Region":
+    def turned(self, origin: Origin = "turned") -> "Region":
         readings = self.readings and (self.readings[1], self.readings[0])
-        return replace(self, outline=turn_over(self.outline), readings=readings, was_turned=not self.was_turned)
+        return replace(
+            self, outline=turn_over(self.outline), readings=readings, origin=origin, was_turned=not self.was_turned
+        )
 
     @property
     def sure(self) -> bool:
@@ -159,7 +164,7 @@ def look_closely(spotter: Spotter, places: Sequence[tuple[Image.Image, np.ndarra
         for (_, outline, frame, width), logits, offsets in zip(some, *planes, strict=True):
             size, axes = (width, _CLOSE_UP_HEIGHT), frame[[len(frame) // 2 - 1, -1]] - frame[0]
             whole = [
-                Region((seen / size @ axes + frame[0]).astype(np.float32), score)
+                Region((seen / size @ axes + frame[0]).astype(np.float32), score, origin="closer")
                 for seen, score in zip(*decode(logits, offsets, spotter.side_points), strict=True)
                 if (seen > 2).all() and (seen + 2 < size).all()
             ]

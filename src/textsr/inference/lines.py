@@ -15,6 +15,10 @@ from textsr.geometry.layout import chains, frame_along
 from textsr.geometry.outline import from_box, heading, measure_all
 from textsr.inference.detection import Region
 
+_PRINT_WORDS, _PAGE_WORDS = 6, 30
+"""A photo is print if so many words have neighbours in straight lines: the fewer, if they are of even height."""
+_EVEN = 1.6
+"""The ninth decile of heights over the first. Signs mix sizes more, and read better word by word."""
 _LONGEST, _WIDEST_SPACE = 20, 1.9
 """In text heights: of a stretch that is read at once; within a line."""
 _CROOKED, _BAND, _TALLEST = 0.3, 0.45, 1.7
@@ -42,7 +46,7 @@ def aligned(found: Sequence[Region]) -> list[Region]:
     frame, regions = frame_along(*np.maximum(lengths / heights - 1, 0.01) @ headings + (1, 0)), list(found)
     for index in np.flatnonzero(headings @ frame[:, 0] < 0.7):
         if headings[index] @ frame[:, 0] < -0.7:
-            regions[index] = found[index].turned()
+            regions[index] = found[index].turned("found")
         elif lengths[index] < _SQUAT * heights[index]:
             points = found[index].outline @ frame
             box = from_box(*points.min(0), *points.max(0), side_points=len(points) // 2)
@@ -51,16 +55,19 @@ def aligned(found: Sequence[Region]) -> list[Region]:
 
 
 def in_lines(found: Sequence[Region], overhang: float) -> list[Region]:
-    """Stretches of straight lines, each with its `members`; and the regions that are in none."""
-    if not found:
-        return []
-    stretches = [
-        stretch
-        for line in _lines(np.array([region.outline for region in found]))
-        for stretch in _stretches(line, found, overhang)
-    ]
+    """If the photo is print, stretches of its straight lines, each with its `members`; and the regions that are in none."""
+    outlines = np.array([region.outline for region in found])
+    if len(found) < _PRINT_WORDS or not _is_print(outlines, lines := list(_lines(outlines))):
+        return list(found)
+    stretches = [stretch for line in lines for stretch in _stretches(line, found, overhang)]
     taken = {member for stretch in stretches for member in stretch.members}
     return stretches + [region for region in found if region not in taken]
+
+
+def _is_print(outlines: np.ndarray, lines: list[_Line]) -> bool:
+    low, tall = np.quantile(measure_all(outlines)[1], (0.1, 0.9))
+    in_company = sum(len(line.members) for line in lines if len(line.members) > 1)
+    return in_company >= (_PRINT_WORDS if tall < _EVEN * low else _PAGE_WORDS)
 
 
 def _lines(outlines: np.ndarray) -> Iterator[_Line]:
@@ -109,5 +116,5 @@ def _stretches(line: _Line, found: Sequence[Region], overhang: float) -> Iterato
             right = following - min(2 * MARGIN * height, gaps[stop - 1])
         own = tuple(found[member] for member in members[start:stop])
         box = from_box(left, top, right, bottom, len(own[0].outline) // 2) @ frame.T
-        yield Region(box.astype(np.float32), max(member.score for member in own), members=own)
+        yield Region(box.astype(np.float32), max(member.score for member in own), members=own, origin="line")
         start, left = stop, following

@@ -1,6 +1,7 @@
 """Second thoughts. A word that reads badly is often badly outlined: turned, cut short, broken or run into another."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import compress, pairwise
 
@@ -33,32 +34,30 @@ def for_photo(
     photo: Image.Image, first: Sequence[Region], words: Sequence[Candidate], spotter: Spotter, language: Language
 ) -> Iterator[Proposal]:
     """Other accounts of the regions that were read `first`, wherever their `words` leave doubt."""
-    spotted = [(member, region) for region in first for member in region.members or (region,)]
+    spotted = [member for region in first for member in region.members or (region,)]
     sure = [word for word in words if word.piece.chance > DOUBTFUL]
-    outlines = [member.outline for member, _ in spotted]
-    doubted = list(compress(spotted, covered(outlines, [word.outline for word in sure]) < 0.6))
-    yield from _apart(doubted)
+    doubted, alone = _uncovered(spotted, sure), set(first)
+    yield from ([replace(member, origin="apart")] for member in doubted if member not in alone)
     yield from _joined(words, language)
 
-    read = covered([member.outline for member, _ in doubted], [w.outline for w in words if w.piece.chance > UNREAD])
-    clear = [
-        (member, share > 0.5) for (member, _), share in zip(doubted, read, strict=True) if member.score > _CLEARLY_TEXT
-    ]
-    clear.sort(key=lambda item: -measure(item[0].outline)[1])
+    clear = sorted((m for m in doubted if m.score > _CLEARLY_TEXT), key=lambda m: -measure(m.outline)[1])
     settled = sum(len(word.piece.text) > 2 for word in sure) > len(spotted) / 4
-    unread = [member for member, is_read in clear if not is_read]
-    for member in unread:  # among words that read well, a small unread one is far likelier blurred than turned
-        if not settled or member.was_turned or measure(member.outline)[1] > _LEGIBLE_HEIGHT:
+    unread = _uncovered(clear, [word for word in words if word.piece.chance > UNREAD])
+    blank = _uncovered(unread, words)
+    for (
+        member
+    ) in unread:  # among words that read well, a small one that reads badly is far likelier blurred than turned
+        if not settled or member.was_turned or member in blank or measure(member.outline)[1] > _LEGIBLE_HEIGHT:
             yield [member.turned()]
-    for member in [] if settled else sorted(unread, key=lambda member: -measure(member.outline)[0])[:_MOST_CLOSE_UPS]:
-        flipped = Region(mirrored(member.outline), member.score)
-        yield from ([flipped], [flipped.turned()])
-    yield from look_closely(spotter, [(photo, member.outline) for member, _ in clear[:_MOST_CLOSE_UPS]])
+    for member in [] if settled else sorted(blank, key=lambda member: -measure(member.outline)[0])[:_MOST_CLOSE_UPS]:
+        flipped = Region(mirrored(member.outline), member.score, origin="mirrored")
+        yield from ([flipped], [flipped.turned("mirrored")])
+    yield from look_closely(spotter, [(photo, member.outline) for member in clear[:_MOST_CLOSE_UPS]])
 
 
-def _apart(doubted: Sequence[tuple[Region, Region]]) -> Iterator[Proposal]:
-    """The doubtful words of lines, each by itself."""
-    return ([member] for member, region in doubted if region.members)
+def _uncovered(regions: Sequence[Region], words: Sequence[Candidate]) -> list[Region]:
+    shares = covered([region.outline for region in regions], [word.outline for word in words])
+    return list(compress(regions, shares < 0.6))
 
 
 def _joined(words: Sequence[Candidate], language: Language) -> Iterator[Proposal]:
@@ -69,7 +68,8 @@ def _joined(words: Sequence[Candidate], language: Language) -> Iterator[Proposal
             longer, spell_one = max(texts, key=len), language.is_word("".join(texts))
             broken = spell_one or (longer.isalpha() and not language.is_word(longer))
             if broken and first.region is not second.region and not all(map(language.is_word, texts)):
-                yield [Region(joined(first.outline, second.outline), min(first.setting.region, second.setting.region))]
+                score = min(first.setting.region, second.setting.region)
+                yield [Region(joined(first.outline, second.outline), score, origin="joined")]
 
 
 def for_crops(

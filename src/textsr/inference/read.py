@@ -7,30 +7,39 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from textsr.geometry.outline import heading, signed_area
+from textsr.geometry.outline import from_box, heading, signed_area
 from textsr.inference import proposals
-from textsr.inference.candidates import Candidate, merit, read_regions, select
-from textsr.inference.detection import detect
+from textsr.inference.candidates import Candidate, merit_of, read_regions, select
+from textsr.inference.detection import Region, detect
 from textsr.inference.engines import Engine, OtherEngine, View
 from textsr.inference.lines import aligned, in_lines
 from textsr.recognition.decoding import Constraint, Piece
-from textsr.recognition.score import Setting
+from textsr.recognition.score import Origin, Setting
 from textsr.results import Box, Reading
 from textsr.spotting.network import Spotter
 from textsr.text.lexicon import Lexicon
 
+_WHOLE = Region(from_box(0, 0, 1, 1), 1.0)
+"""A crop's words all have this place."""
 _PAGE_WORDS = 20
 """With so many words that all run one way, a turned photo is a page, and worth reading again upright."""
 
 
-def read_photo(photo: Image.Image, spotter: Spotter, engine: Engine) -> list[Candidate]:
-    """Every word of a photo, however doubtful."""
+def photo_candidates(
+    photo: Image.Image, spotter: Spotter, engine: Engine
+) -> tuple[list[Candidate], list[list[Candidate]]]:
+    """The words as found and read once, and those of each proposal for the doubtful ones."""
     found = aligned(detect(spotter, photo))
     first = in_lines(found, engine.overhang) if engine.reads_lines else found
     setting = Setting(regions=len(found))
     [words] = read_regions(engine, photo, [first], setting)
     others = list(proposals.for_photo(photo, first, words, spotter, engine.decoder.language))
-    return select(words, read_regions(engine, photo, others, setting._replace(proposed=True)))
+    return words, read_regions(engine, photo, others, setting)
+
+
+def read_photo(photo: Image.Image, spotter: Spotter, engine: Engine) -> list[Candidate]:
+    """Every word of a photo, however doubtful."""
+    return select(*photo_candidates(photo, spotter, engine))
 
 
 class Upright(NamedTuple):
@@ -69,26 +78,38 @@ def read_upright(photo: Image.Image, spotter: Spotter, engine: Engine, box: Box 
     return Upright([word for word in read_photo(view, spotter, engine) if signed_area(word.outline) > 0], to_photo)
 
 
+def crop_candidates(
+    crops: Sequence[Image.Image], spotter: Callable[[], Spotter], engine: Engine
+) -> list[list[list[Candidate]]]:
+    """For each crop, the words of its first reading and, if that is doubtful, of other views of it."""
+
+    def whole(view: View, pieces: list[Piece], origin: Origin) -> list[Candidate]:
+        setting = Setting(origin="closer" if view.region else origin)
+        return [Candidate(piece, _WHOLE.outline, setting, engine.score(piece, setting), _WHOLE) for piece in pieces]
+
+    first = [View(crop, brisk=engine.reads_lines) for crop in crops]
+    readings = [[whole(view, pieces, "found")] for view, pieces in zip(first, engine.read(first), strict=True)]
+    chances = [math.prod(word.piece.chance for word in words) * bool(words) for [words] in readings]
+    others = list(proposals.for_crops(first, chances, spotter))
+    for (number, view), pieces in zip(others, engine.read([view for _, view in others]), strict=True):
+        readings[number].append(whole(view, pieces, "wider" if view.image is crops[number] else "turned"))
+    return readings
+
+
 def read_crops(
     crops: Sequence[Image.Image], spotter: Callable[[], Spotter], engine: Engine, constraint: Constraint | None
 ) -> list[Reading]:
-    """Each crop is one candidate, which is read whole: once, and in other views if it is doubtful."""
+    """A crop is read whole, so all its readings overlap, and that of most merit stays."""
     if isinstance(engine, OtherEngine):
         readings = engine.readings(list(crops))
         return [_allowed([Piece(*reading)], engine, constraint) for reading in readings] if constraint else readings
-    first = [View(crop, brisk=engine.reads_lines) for crop in crops]
-    best = [(pieces, Setting()) for pieces in engine.read(first)]
-    chances = [math.prod(piece.chance for piece in pieces) * bool(pieces) for pieces, _ in best]
-    others = list(proposals.for_crops(first, chances, spotter))
-    for (number, _), pieces in zip(others, engine.read([view for _, view in others]), strict=True):
-        rivals = best[number], (pieces, Setting(proposed=True))
-        best[number] = max(rivals, key=lambda rival: sum(merit(p, engine.score(p, rival[1]), 1) for p in rival[0]))
-    return [_allowed(pieces, engine, constraint) if constraint else _whole(pieces, engine, own) for pieces, own in best]
-
-
-def _whole(pieces: list[Piece], engine: Engine, setting: Setting) -> Reading:
-    confidence = math.prod(engine.score(piece, setting) for piece in pieces) if pieces else 0.0
-    return Reading(" ".join(piece.text for piece in pieces), confidence)
+    best = [max(own, key=merit_of) for own in crop_candidates(crops, spotter, engine)]
+    if constraint:
+        return [_allowed([word.piece for word in words], engine, constraint) for words in best]
+    return [
+        Reading(" ".join(word.piece.text for word in words), math.prod(word.confidence for word in words) * bool(words))
+        for words in best
+    ]
 
 
 def _allowed(pieces: list[Piece], engine: Engine, constraint: Constraint) -> Reading:

@@ -123,7 +123,7 @@ class Decoder(NamedTuple):
             whole = bare(text[start:stop])
             if not text[start:stop].isalpha() or self.language.extend(whole, "") is None:
                 break
-            strays += not self.language.is_word(bare(text[before:stop]))
+            strays += not self.language.is_word(bare(text[before:stop]), _CLOSE_CALL)
             surest = max(surest, odds[before - 1]) if before > start else 0
             end = stop if self.language.favour(whole) > _PLAUSIBLE and surest < strays * _CLOSE_CALL else end
         return end

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from textsr.recognition.decoding import Piece
 from textsr.text.alphabet import UNREADABLE, bare, is_code
 
-_LONG_WORD = 8
+Origin = Literal["found", "line", "apart", "joined", "turned", "mirrored", "closer", "wider"]
+"""How a word's outline came about: from the spotter, as part of a line, or by one of the proposals."""
+
+_LONG_WORD, _UNPROVEN = 8, 0.75
 
 
 class Setting(NamedTuple):
@@ -19,8 +22,7 @@ class Setting(NamedTuple):
     """The outline's length over its height."""
     regions: int = 0
     """How many the photo has."""
-    in_line: bool = False
-    proposed: bool = False
+    origin: Origin = "found"
 
 
 def features(piece: Piece, setting: Setting) -> dict[str, float]:
@@ -37,7 +39,6 @@ def features(piece: Piece, setting: Setting) -> dict[str, float]:
         "code": float(is_code(piece.text)),
         "unreadable": float(piece.text == UNREADABLE),
         "marks alone": float(not letters and piece.text != UNREADABLE),
-        "proposed": float(setting.proposed),
         "in a photo": in_photo,
         "odds in a photo": in_photo * odds,
         "short in a photo": in_photo * short,
@@ -45,8 +46,9 @@ def features(piece: Piece, setting: Setting) -> dict[str, float]:
         "region of a short word": region * short,
         "room for more letters": math.log(max(setting.aspect / (len(piece.text) + 1), 1)) * (piece.text != UNREADABLE),
         "crowd": crowd,
-        "in a line": float(setting.in_line),
-    }
+        "odds in a line": odds * (setting.origin == "line"),
+        "favour when joined": piece.favour / 4 * (setting.origin == "joined"),
+    } | {origin: float(setting.origin == origin) for origin in get_args(Origin)[1:]}
 
 
 class Score(NamedTuple):
@@ -55,7 +57,8 @@ class Score(NamedTuple):
 
     def __call__(self, piece: Piece, setting: Setting) -> float:
         if self.weights is None:  # clutter reads as a letter or two far more often than as a long word
-            return piece.chance * setting.region ** max(_LONG_WORD / max(len(bare(piece.text)), 1), 1)
+            trust = 1 if setting.origin in ("found", "line") or piece.favour else _UNPROVEN
+            return trust * piece.chance * setting.region ** max(_LONG_WORD / max(len(bare(piece.text)), 1), 1)
         odds = sum(self.weights.get(name, 0) * value for name, value in features(piece, setting).items())
         return (1 + math.tanh(odds / 2)) / 2
 

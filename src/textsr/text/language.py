@@ -35,6 +35,7 @@ class Language:
         self._ranks = array("i", sorted(range(len(words)), key=spellings.__getitem__))
         self._spellings = [spellings[rank] for rank in self._ranks]
         self._accented = {plain(word) for word in words if not word.isascii()}
+        self._never_bare = set(map(bare, self._accented)).difference(words)
 
     def _rank(self, spelling: str) -> int | None:
         place = bisect_left(self._spellings, spelling)
@@ -55,16 +56,18 @@ class Language:
         odds = _FAVOUR_BASE + _FAVOUR_A_LETTER * len(spelling) - _FAVOUR_BY_RANK * math.log(rank + 100)
         return min(max(odds, 0.0), _MOST_FAVOUR)
 
-    def is_word(self, spelling: str) -> bool:
+    def is_word(self, spelling: str, least_favour: float = 2.0) -> bool:
         """Rare short entries, which are mostly abbreviations, do not count."""
         if len(spelling) > 2:
-            return self.favour(spelling) > 2
+            return self.favour(spelling) > least_favour
         is_letter = len(spelling) == 1 and spelling not in "aeiouy"
         return not is_letter and (rank := self._rank(spelling)) is not None and rank < _EVERYDAY
 
     def has_accents_of(self, text: str) -> bool:
-        """Whether the list writes a word with these accents or, if it has none, writes this word at all."""
-        return plain(text) in self._accented or (text.isascii() and self._rank(plain(text)) is not None)
+        """Whether the list writes a word with just these accents, which may be none."""
+        if (written := plain(text)).isascii():
+            return self._rank(written) is not None and written not in self._never_bare
+        return written in self._accented
 
 
 def has_prefix(ordered: Sequence[str], prefix: str) -> bool:

@@ -69,7 +69,7 @@ def test_recognize_with_a_lexicon_as_windows_saves_it(command, tmp_path):
 
 
 def test_demo_and_inspect_write_their_pictures(command, tmp_path):
-    assert "HARBOUR" in command("demo", "-o", tmp_path)[1]
+    assert {"HARBOUR", "TOTAL"} <= set(command("demo", "-o", tmp_path)[1].split())
     assert command("inspect", tmp_path / "sign.png", "-o", tmp_path / "maps")[0] == 0
     assert Image.open(tmp_path / "maps/sign.png").width > 2 * 720
 
@@ -87,6 +87,12 @@ def test_icdar_files_score_as_the_reader_does(command, data, tmp_path):
     assert from_files[3]["f"] > 90
     assert direct[3]["f"] > 90
     assert command("read", data / "scenes/0.png", "--icdar", tmp_path / "results")[0] == 1
+
+
+def test_evaluate_pages_and_plates(command, data):
+    assert rows(command("evaluate", "pages", data / "scenes", "--turned", "--json"))[0]["words"] > 80
+    assert rows(command("evaluate", "plates", data / "scenes", "--photos", "--json"))[0]["accuracy"] == 100
+    assert rows(command("evaluate", "plates", data / "words", "--pattern", r"\d+", "--json"))[0]["accuracy"] == 0
 
 
 def test_evaluate_recognizer_and_enhancer(command, data, tmp_path):

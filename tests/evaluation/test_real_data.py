@@ -10,13 +10,15 @@ from textsr.evaluation.enhancers import evaluate_pairs
 from textsr.evaluation.scenes import read_by, result_files, score_scenes
 from textsr.evaluation.words import evaluate_words
 
+SETS = "iiit5k", "svt", "ic13", "ic15", "svtp", "cute80"
+
 
 def by_protocol(rows):
     return {row["protocol"]: row for row in rows}
 
 
 def test_word_accuracy(reader, real_data):
-    assert evaluate_words(reader, sorted(real_data.glob("words/*-test")))[-1]["accuracy"] >= 89.5
+    assert evaluate_words(reader, [real_data / f"words/{name}-test" for name in SETS])[-1]["accuracy"] >= 89.5
 
 
 @pytest.mark.parametrize(("name", "least_f", "least_recall"), [("totaltext", 72, 68), ("ic15", 64, 62)])

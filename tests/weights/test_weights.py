@@ -9,6 +9,9 @@ import torch
 from drawn import word_image
 
 import textsr
+from textsr import demo
+from textsr.sr.prior import narrowed
+from textsr.text.alphabet import LATIN, PRINTABLE
 from textsr.weights import start
 from textsr.weights.store import ARCHITECTURES, load, locate, store
 
@@ -49,13 +52,28 @@ def test_released_layouts_are_unchanged(timm, role, name):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 2}, "newer textsr"), ({"architecture": "os.system"}, "unknown architecture")],
+    [
+        ({"format_version": 2}, "newer textsr"),
+        ({"architecture": "os.system"}, "unknown architecture"),
+        ({"abilities": {"language": "/etc/words"}}, "unknown language"),
+    ],
 )
 def test_foreign_descriptions_are_refused(tmp_path, change, message):
     description = shutil.copytree(locate("enhancer", "fast").parent, tmp_path / "copy") / "enhancer.json"
     description.write_text(json.dumps(json.loads(description.read_text()) | change))
     with pytest.raises(textsr.InputError, match=message):
         load("enhancer", description.parent)
+
+
+def test_an_exported_copy_does_exactly_what_the_original_does(reader, command, tmp_path):
+    assert command("export", "-o", tmp_path)[0] == 0
+    crops = [word_image(text, blur=2.6) for text in ("harbour", "Station Road", "B4KERY")]
+
+    def results(own):
+        pages = own.read([demo.demo_photo(), demo.demo_receipt()])
+        return [page.to_dict() for page in pages], own.recognize(crops), [crop.tobytes() for crop in own.enhance(crops)]
+
+    assert results(textsr.Reader(tmp_path, tmp_path, tmp_path, device="cpu")) == results(reader)
 
 
 def test_a_new_alphabet_keeps_what_was_learned(tmp_path):
@@ -87,16 +105,17 @@ def test_onnx_equals_pytorch_at_other_shapes(command, tmp_path):
     from examples.onnx_inference import recognize
 
     assert command("export", "-o", tmp_path, "--onnx")[0] == 0
+    classes = len(LATIN) + 1
     cases = {
         "spotter": [[(1, 3, 160, 224)], [(3, 3, 32, 32)]],
         "recognizer": [[(1, 3, 32, 48)], [(3, 3, 32, 208)]],
-        "enhancer": [[(1, 3, 16, 40), (1, 20, 96)], [(3, 3, 16, 128), (3, 64, 96)]],
+        "enhancer": [[(1, 3, 16, 40), (1, 20, classes)], [(3, 3, 16, 128), (3, 64, classes)]],
     }
     for role, shape_lists in cases.items():
         network, session = load(role, "fast").eval(), onnxruntime.InferenceSession(tmp_path / f"{role}.onnx")
         for shapes in shape_lists:
             inputs = [torch.rand(shape) for shape in shapes]
-            expected = network(*inputs)
+            expected = network(inputs[0], *(narrowed(prior, LATIN, PRINTABLE) for prior in inputs[1:]))
             found = session.run(
                 None, {port.name: x.numpy() for port, x in zip(session.get_inputs(), inputs, strict=True)}
             )

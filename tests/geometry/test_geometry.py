@@ -6,7 +6,6 @@ from scipy.interpolate import RBFInterpolator
 
 import textsr
 from textsr.geometry import outline
-from textsr.geometry.layout import reading_order
 from textsr.geometry.spline import flatten, sampling_grid, unflatten, widen
 
 
@@ -89,21 +88,3 @@ def test_a_tall_annotation_runs_downwards_unless_it_is_short():
 def test_bad_polygons_are_refused(polygon):
     with pytest.raises(textsr.InputError, match="polygon"):
         textsr.rectify(np.zeros((20, 20, 3), np.uint8), polygon)
-
-
-def _row(y, *lefts):
-    return [outline.from_box(x, y, x + 50, y + 20) for x in lefts]
-
-
-@pytest.mark.parametrize("degrees", [0, 8, 90, 180, 217])
-def test_reading_order_at_any_angle(degrees):
-    title, left, right = _row(0, 180, 240, 300), (0, 60, 120, 180), (300, 360, 420, 480)
-    boxes = title + [box for lefts in (left, right) for y in (60, 90, 120) for box in _row(y, *lefts)]
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    shuffled = np.random.default_rng(0).permutation(len(boxes))
-    lines = reading_order([boxes[index] @ np.array([[cos, sin], [-sin, cos]]) for index in shuffled])
-    assert [shuffled[line].tolist() for line in lines] == [[0, 1, 2], *np.arange(3, 27).reshape(6, 4).tolist()]
-
-
-def test_a_receipt_keeps_prices_beside_items():
-    assert reading_order(_row(0, 0, 400) + _row(30, 0, 60, 400) + _row(60, 0, 400)) == [[0, 1], [2, 3, 4], [5, 6]]

@@ -44,7 +44,7 @@ def role_of(experiment):
 
 def small(experiment, data, steps=2):
     """Overrides that make an experiment take seconds."""
-    sets = [f"scenes=[{data}/scenes]"]
+    sets = [f"scenes=[{data}/scenes]", f"pages=[{data}/scenes]"]
     sets += ["size=96"] if role_of(experiment) == "spotter" else [f"words=[{data}/words]", f"pairs=[{data}/pairs]"]
     return [f"experiment={experiment}", *sets, f"steps={steps}", "batch_size=2", "trainer.enable_progress_bar=false"]
 
@@ -203,9 +203,7 @@ def test_synthetic_text_keeps_to_any_alphabet(tmp_path, alphabet, word):
 
 
 def test_a_font_that_fails_at_a_small_size_does_not_end_training(monkeypatch):
-    monkeypatch.setattr(
-        "textsr.data.synthetic.fonts.Face.set_small", failing := Mock(side_effect=OSError("raster overflow"))
-    )
+    monkeypatch.setattr("textsr.data.synthetic.words.Printer", failing := Mock(side_effect=OSError("raster overflow")))
     words = experiment_data(["experiment=finetune_recognizer", "synthetic=1"])
     assert next(words.training_batches(random.Random(0))).texts
     assert failing.called
@@ -270,7 +268,7 @@ def test_gpu_presets_compose_without_rescaling(tmp_path, preset):
 
 def test_the_how_to_runs(tmp_path):
     """Its commands as written, with two steps in place of minutes."""
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     (tmp_path / "examples").symlink_to(root / "examples")
     block = re.search(r"```sh\n(.*?)```", (root / "docs/fine-tuning.md").read_text(encoding="utf-8"), re.S)[1]
     for line in block.replace("meters", "accents").splitlines():
@@ -279,4 +277,6 @@ def test_the_how_to_runs(tmp_path):
             ["steps=2"] if arguments[0] == "train" else ["--split=validation"] if arguments[0] == "evaluate" else []
         )
         subprocess.run([*(TEXTSR if program == "textsr" else [sys.executable]), *arguments], cwd=tmp_path, check=True)
+    assert load("recognizer", tmp_path / "runs/accents").abilities == load("recognizer", "fast").abilities
+    assert load("recognizer", tmp_path / "runs/accents").ranges.keys() == load("recognizer", "fast").ranges.keys()
     assert "ñ" in load("recognizer", tmp_path / "runs/accents").alphabet

@@ -3,7 +3,8 @@ import pytest
 from drawn import word_image
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from textsr.inference.rereading import read_crops
+from textsr.inference.engines import View
+from textsr.inference.read import read_crops
 from textsr.text.alphabet import plain
 
 
@@ -19,7 +20,8 @@ def boxed_arc(text, degrees, radius=110):
 
 def test_a_strongly_bent_word_is_flattened_and_read(reader):
     crops, texts = [boxed_arc("RESTAURANT", 170, 75), boxed_arc("CALIFORNIA", 170, 70)], ["RESTAURANT", "CALIFORNIA"]
-    assert [reading.text for reading in reader.models.crop_reader().images(crops)] != texts, "one look must fail"
+    once = reader.models.crop_engine().read([View(crop) for crop in crops])
+    assert ["".join(piece.text for piece in pieces) for pieces in once] != texts, "one look must fail"
     readings = reader.recognize([crops[0], word_image("river"), crops[1]])
     assert [reading.text.replace(" ", "") for reading in readings] == [texts[0], "river", texts[1]]
 
@@ -29,13 +31,12 @@ def test_bent_text_that_is_spotted_in_pieces_is_read_whole(reader):
 
 
 @pytest.mark.parametrize(("degrees", "radius"), [(170, 70), (150, 85), (120, 100)])
-def test_a_part_of_a_bent_word_is_never_a_sure_reading(reader, degrees, radius):
-    text, confidence = reader.recognize(boxed_arc("UNIVERSITY", degrees, radius))
-    assert plain(text) == "university" or confidence < 0.6
+def test_a_bent_word_is_read_whole(reader, degrees, radius):
+    assert plain(reader.recognize(boxed_arc("UNIVERSITY", degrees, radius)).text) == "university"
 
 
 def test_clear_crops_need_no_spotter(reader):
-    readings = read_crops(reader.models.crop_reader(), pytest.fail, [word_image("river"), word_image("Stone")])
+    readings = read_crops([word_image("river"), word_image("Stone")], pytest.fail, reader.models.crop_engine(), None)
     assert [reading.text for reading in readings] == ["river", "Stone"]
 
 
