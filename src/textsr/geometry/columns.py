@@ -8,7 +8,7 @@ import numpy as np
 _PROSE_WORDS, _PROSE_LINES = 3.4, 3
 _LEAST_GUTTER, _INDENT, _BREAK = 0.45, 2.5, 1.5
 """In text heights: a gutter's clear width; how far off it a column's lines may start; the gap that ends a section."""
-_WIDER_THAN_SPACES, _SPECK = 1.7, 0.7
+_WIDER_THAN_SPACES, _SPECK, _FLUSH = 1.7, 0.7, 0.25
 
 
 class Words(NamedTuple):
@@ -55,36 +55,33 @@ def _gutters(words: Words) -> Iterator[_Gutter]:
     left, top, right, bottom = words.boxes.T
     height, y, spaces = np.median(bottom - top), (top + bottom) / 2, words.gap[np.isfinite(words.gap)]
     after_gap = words.gap > max(_LEAST_GUTTER * height, _WIDER_THAN_SPACES * np.median(spaces) if len(spaces) else 0)
-    untried = after_gap.copy()
+    untried, reach = after_gap.copy(), left - np.where(np.isfinite(words.gap), words.gap, 0)
     for start in np.flatnonzero(after_gap):
         if not untried[start]:
             continue
         x = left[start] - _LEAST_GUTTER * height
-        near, across = after_gap & (left > x) & (left < x + _INDENT * height), (left < x) & (right > x)
-        across &= right - left > _SPECK * height
-        beside = _between(words, across, y[start])
-        untried &= ~(beside & (np.abs(left - left[start]) < 0.2 * height))
-        # A line that spans both columns may have a space just here, but a narrower one than the gutter.
-        width = np.quantile(np.append(words.gap[beside & near], words.gap[start]), 0.25, method="lower")
-        beside = _between(words, across | (left >= x) & (left - words.gap < x) & (words.gap < 0.75 * width), y[start])
-        starts = beside & near
+        flush, spanning = np.abs(left - left[start]) < _FLUSH * height, (left >= x) & (reach < x)
+        across = (left < x) & (right > x) & (right - left > _SPECK * height) | spanning & ~flush
+        ceiling = bottom[across & (y < y[start])].max(initial=-np.inf)
+        beside = (y > ceiling) & (y < top[across & (y >= y[start])].min(initial=np.inf))
+        untried &= ~(beside & flush)
+        starts = beside & after_gap & (left > x) & (left < x + _INDENT * height)
         if starts.sum() < _PROSE_LINES:
             continue
+        starts |= beside & flush
         before = beside & (right <= x)
-        sides = [_prose(words, beside & (left >= x), starts), _prose(words, before, _last_of_each_row(words, before))]
+        sides = _prose(words, beside & (left >= x), starts), _prose(words, before, _last_of_each_row(words, before))
         if (lines := min(map(len, sides))) >= _PROSE_LINES:
-            low, high = max(side.min() for side in sides), min(side.max() for side in sides)
-            if min(((side > low - height) & (side < high + height)).sum() for side in sides) >= _PROSE_LINES - 1:
-                yield _Gutter(lines, x, *_section(np.sort(y[beside]), np.append(*sides), height))
-
-
-def _between(words: Words, blocking: np.ndarray, level: float) -> np.ndarray:
-    """The words that lie between the nearest of the `blocking` ones above this level and below it."""
-    top, bottom = words.boxes[:, 1::2].T
-    y = (top + bottom) / 2
-    return (y > bottom[blocking & (y < level)].max(initial=-np.inf)) & (
-        y < top[blocking & (y >= level)].min(initial=np.inf)
-    )
+            levels = np.sort(y[beside])
+            breaks = levels[1:][np.diff(levels) > (1 + _BREAK) * height]
+            on_right, on_left, spanned = (
+                np.histogram(own, [-np.inf, *breaks, np.inf])[0] for own in (*sides, y[beside & spanning])
+            )
+            # A heading over both columns may have a space just here.
+            parted = np.flatnonzero((on_right + on_left > 0) & ((spanned == 0) | (on_right >= _PROSE_LINES)))
+            if (on_right * on_left)[parted].any():
+                edges = np.concatenate([levels[:1], breaks, [levels[-1] + height]]) - 1e-3
+                yield _Gutter(lines, x, edges[parted[0]], edges[parted[-1] + 1].clip(max=levels[-1] + 1e-3))
 
 
 def _last_of_each_row(words: Words, chosen: np.ndarray) -> np.ndarray:
@@ -106,10 +103,3 @@ def _prose(words: Words, side: np.ndarray, edge: np.ndarray) -> np.ndarray:
     counts = np.bincount(words.run[side], words.wordy[side], words.run.max() + 1)[words.run[edge]]
     levels = words.boxes[edge][:, 1::2].mean(1)
     return levels[counts >= 3] if len(counts) and counts.mean() >= _PROSE_WORDS else levels[:0]
-
-
-def _section(levels: np.ndarray, prose: np.ndarray, height: float) -> tuple[float, float]:
-    """From the break above the prose to the break below it, among the ordered levels of the words beside a gutter."""
-    breaks = np.flatnonzero(np.diff(levels, prepend=-np.inf, append=np.inf) > (1 + _BREAK) * height)
-    firsts, lasts = levels[breaks[:-1]], levels[breaks[1:] - 1]
-    return firsts[firsts <= prose.min() + 1e-3].max() - 1e-3, lasts[lasts >= prose.max() - 1e-3].min() + 1e-3
