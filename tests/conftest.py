@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -54,8 +55,10 @@ def command(capsys, monkeypatch):
 
     def run(*arguments):
         monkeypatch.setattr("sys.argv", ["textsr", *map(str, arguments)])
+        handler = signal.getsignal(signal.SIGTERM)
         with pytest.raises(SystemExit) as exit_info:
             main()
+        signal.signal(signal.SIGTERM, handler)
         return exit_info.value.code, *capsys.readouterr()
 
     return run

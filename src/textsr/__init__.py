@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from textsr.errors import InputError
 
 if TYPE_CHECKING:
+    from textsr.output.pdf import searchable_pdf
     from textsr.reader import Reader, rectify
     from textsr.results import Block, Line, Page, Reading, Word
 
-__all__ = ["Block", "InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify"]
+__all__ = ["Block", "InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify", "searchable_pdf"]
+_HOMES = {"Reader": "reader", "rectify": "reader", "searchable_pdf": "output.pdf"}
 
 MIN_CONFIDENCE = 0.25
 """By default, `read` leaves out words that are less sure than this."""
@@ -19,4 +21,4 @@ def __getattr__(name: str) -> Any:
     """Import torch only when something needs it, so that the command starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'textsr' has no attribute {name!r}")
-    return getattr(import_module("textsr.reader" if name in ("Reader", "rectify") else "textsr.results"), name)
+    return getattr(import_module(f"textsr.{_HOMES.get(name, 'results')}"), name)

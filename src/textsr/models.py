@@ -3,7 +3,7 @@
 import os
 import threading
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import torch
 
@@ -16,7 +16,7 @@ from textsr.runtime.batching import choose_device, prepare
 from textsr.spotting.network import Spotter
 from textsr.sr.network import Enhancer
 from textsr.text.language import load_language
-from textsr.weights.store import ModelSource, Role, load, locate
+from textsr.weights.store import ModelSource, Role, anchored, load, locate
 
 
 class Models:
@@ -29,12 +29,11 @@ class Models:
         int8: bool,
         language: str | os.PathLike[str] | None,
     ) -> None:
+        self._choices = spotter, recognizer, enhancer, device, int8, language
         self.device, self._int8 = choose_device(device), int8
         self._spotter, self._enhancer = locate("spotter", spotter), locate("enhancer", enhancer)
-        self._language, self._spotter_may_read = (
-            None if language is None else load_language(language),
-            recognizer is None,
-        )
+        self._language = None if language is None else load_language(language)
+        self._spotter_may_read = recognizer is None
         self._recognizer: Path | Engine
         if callable(recognizer):
             self._recognizer = OtherEngine(recognizer)
@@ -44,6 +43,14 @@ class Models:
             self._recognizer = locate("recognizer", recognizer or "fast")
         self._loaded: dict[Path, Network] = {}
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type["Models"], tuple[Any, ...]]:
+        """A copy loads the same files for itself, wherever its process works."""
+        spotter, recognizer, enhancer, *settings = self._choices
+        spotter, enhancer = anchored(spotter, self._spotter), anchored(enhancer, self._enhancer)
+        if isinstance(self._recognizer, Path) and isinstance(recognizer, str | os.PathLike):
+            recognizer = anchored(recognizer, self._recognizer)
+        return Models, (spotter, recognizer, enhancer, *settings)
 
     def spotter(self) -> Spotter:
         return cast(Spotter, self._network("spotter", self._spotter))
@@ -80,5 +87,6 @@ class Models:
     def _network(self, role: Role, description: Path) -> Network:
         with self._lock:
             if description not in self._loaded:
-                self._loaded[description] = prepare(load(role, description.parent), self.device, self._int8)
+                with torch.random.fork_rng([]):  # layers start from random numbers, which are the caller's
+                    self._loaded[description] = prepare(load(role, description.parent), self.device, self._int8)
             return self._loaded[description]

@@ -1,9 +1,11 @@
 """The public pipeline: `Reader` and `rectify`."""
 
+import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from itertools import chain
+from numbers import Real
 from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
 import numpy as np
@@ -18,10 +20,11 @@ from textsr.geometry.layout import arrange
 from textsr.geometry.outline import from_polygon
 from textsr.inference.detection import detect
 from textsr.inference.engines import EngineCallable
+from textsr.inference.own_text import with_own_text
 from textsr.inference.pages import make_page
 from textsr.inference.read import read_crops, read_photo, read_upright
 from textsr.inference.restore import restore
-from textsr.io.images import ImageSource, Photo, is_single, load_image, load_photo, load_photos
+from textsr.io.images import ImageSource, PageChoice, Photo, is_single, load_image, load_photos, page_ranges
 from textsr.io.pixels import to_image
 from textsr.models import Models
 from textsr.recognition.decoding import Constraint
@@ -35,6 +38,7 @@ from textsr.weights.store import ModelSource
 
 Result = TypeVar("Result")
 Images = ImageSource | Iterable[ImageSource]
+Opened = tuple[Photo, Image.Image]
 PatternSource = str | re.Pattern[str]
 
 
@@ -46,13 +50,15 @@ class _CropOptions(TypedDict, total=False):
 class _PhotoOptions(_CropOptions, total=False):
     min_confidence: float
     region: Sequence[float] | None
+    pages: PageChoice | None
+    dpi: float | None
 
 
 class Reader:
     """Finds, reads and restores text. Each model loads on first use, and one reader can serve several threads.
 
-    An image is a path, bytes, a PIL image, an array or a tensor. Every method gives one result for one image and a list
-    for several. Bad input raises `InputError`.
+    An image is a path, bytes, a binary file, a PIL image, an array or a tensor. Every method gives one result for one
+    image and a list for several. A reader can be pickled. Bad input raises `InputError`.
 
     Args:
         spotter: A shipped name, an exported folder or a training run's folder, as are the next two.
@@ -88,14 +94,18 @@ class Reader:
         lexicon: LexiconSource | None = None,
         pattern: PatternSource | None = None,
         region: Sequence[float] | None = None,
+        pages: PageChoice | None = None,
+        dpi: float | None = None,
     ) -> Page | list[Page]:
         """The words of a photo, less those below `min_confidence`.
 
         With a `lexicon` or a `pattern`, only the entries or the full matches that the photo shows. With a `region` of
-        (left, top, right, bottom) pixels, only that part is read.
+        (left, top, right, bottom) pixels, only that part is read. `pages` chooses one page of a PDF, TIFF or HEIC, and
+        `dpi` is how finely a PDF is drawn.
         """
-        settings = min_confidence, _constraint(lexicon, pattern), _box(region)
-        return _each(images, lambda sources: self._pages(map(load_photo, sources), *settings))
+        read = self._page_reader(min_confidence, _constraint(lexicon, pattern), _box(region))
+        load = _loader(pages, dpi, None, only_one=True)
+        return _each(images, lambda sources: read(load(sources)))
 
     def iter_read(
         self,
@@ -105,23 +115,16 @@ class Reader:
         lexicon: LexiconSource | None = None,
         pattern: PatternSource | None = None,
         region: Sequence[float] | None = None,
+        pages: PageChoice | None = None,
+        dpi: float | None = None,
         on_error: Callable[[InputError], None] | None = None,
     ) -> Iterator[Page]:
-        """As `read`, lazily and in flat memory, with one result for each page of a TIFF or PDF.
+        """As `read`, lazily and in flat memory, with one result for each page, or each of `pages`: "1,3-7,10-".
 
-        With `on_error`, a bad file is passed to it and the others are still read.
+        With `on_error`, a bad file or page is passed to it and the others are still read.
         """
-
-        def photos() -> Iterator[tuple[Photo, Image.Image]]:
-            for source in _sources(images):
-                try:
-                    yield from load_photos(source)
-                except InputError as error:
-                    if on_error is None:
-                        raise
-                    on_error(error)
-
-        return self._pages(photos(), min_confidence, _constraint(lexicon, pattern), _box(region))
+        read = self._page_reader(min_confidence, _constraint(lexicon, pattern), _box(region))
+        return chain.from_iterable(map(read, map(_loader(pages, dpi, on_error), _at_hand(images))))
 
     @overload
     def detect(self, images: ImageSource) -> list[np.ndarray]: ...  # type: ignore[overload-overlap]
@@ -182,21 +185,21 @@ class Reader:
             words = read_photo(image, self.models.spotter(), self.models.photo_engine())
             return restore(self.models.enhancer(), image, [word.outline for word in words])
 
-        return side_by_side(restored, map(load_image, _sources(images)), is_small)
+        return chain.from_iterable(side_by_side(restored, map(load_image, some), is_small) for some in _at_hand(images))
 
-    def _pages(
-        self, photos: Iterator[tuple[Photo, Image.Image]], least: float, constraint: Constraint | None, box: Box | None
-    ) -> Iterator[Page]:
+    def _page_reader(
+        self, least: float, constraint: Constraint | None, box: Box | None
+    ) -> Callable[[Iterable[Opened]], Iterator[Page]]:
         if not 0 <= least <= 1:
             raise InputError(f"min_confidence must be between 0 and 1, not {least}")
 
-        def page(job: tuple[Photo, Image.Image]) -> Page:
+        def page(job: Opened) -> Page:
             (photo, image), engine = job, self.models.photo_engine()
-            read = read_upright(image, self.models.spotter(), engine, box)
+            read = with_own_text(read_upright(image, self.models.spotter(), engine, box), photo.words, box)
             memory.return_free_memory()
             return make_page(photo, read, engine, constraint, least)
 
-        return side_by_side(page, photos, lambda job: is_small(job[1]))
+        return lambda photos: side_by_side(page, photos, lambda job: is_small(job[1]))
 
 
 def rectify(image: ImageSource, polygon: ArrayLike) -> Image.Image:
@@ -213,6 +216,31 @@ def rectify(image: ImageSource, polygon: ArrayLike) -> Image.Image:
 
 def _sources(images: Images) -> Iterable[ImageSource]:
     return [cast(ImageSource, images)] if is_single(images) else cast(Iterable[ImageSource], images)
+
+
+def _at_hand(images: Images) -> Iterable[Iterable[ImageSource]]:
+    """Groups that may be read side by side. A generator may wait, and must not hold finished results back."""
+    sources = _sources(images)
+    return [sources] if isinstance(sources, Sized) else ([source] for source in sources)
+
+
+def _loader(
+    pages: PageChoice | None, dpi: float | None, on_error: Callable[[InputError], None] | None, only_one: bool = False
+) -> Callable[[Iterable[ImageSource]], Iterator[Opened]]:
+    chosen = None if pages is None else page_ranges(pages)
+    if dpi is not None and not (isinstance(dpi, Real) and 0 < dpi < math.inf):
+        raise InputError(f"dpi must be a positive number, not {dpi!r}")
+
+    def load(sources: Iterable[ImageSource]) -> Iterator[Opened]:
+        for opened in chain.from_iterable(load_photos(source, chosen, dpi, only_one) for source in sources):
+            if not isinstance(opened, InputError):
+                yield opened
+            elif on_error is None:
+                raise opened
+            else:
+                on_error(opened)
+
+    return load
 
 
 def _each(images: Images, process: Callable[[Iterable[ImageSource]], Iterable[Result]]) -> Result | list[Result]:

@@ -1,9 +1,12 @@
+import csv
+import io
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -46,6 +49,75 @@ def test_results_stream_out_and_ctrl_c_ends_quietly(tmp_path):
         lines += run.stdout
         assert (run.wait(), run.stderr.read().strip()) == (130, b"")
     assert 0 < len([json.loads(line) for line in lines]) < 300
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs POSIX")
+def test_nothing_is_passed_over_in_silence(command, photos, tmp_path, monkeypatch):
+    (top := tmp_path / "top/locked").mkdir(parents=True)
+    (top.parent / "link").symlink_to(photos)
+    (photos / "loop").symlink_to(top.parent)
+    os.mkfifo(photos / "pipe.png")
+
+    def scandir(path, real=os.scandir):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", str(path))
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    status, out, errors = command("read", "", top.parent, "--json")
+    assert (status, len(out.splitlines())) == (1, 2)
+    for cause in ("argument is empty", "locked: Permission denied", "pipe.png: is not a regular", "1 passed over"):
+        assert cause in errors
+
+
+def test_standard_input_and_csv(command, photos, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO((photos / "a [1].png").read_bytes())))
+    status, out, _ = command("read", "-", "--csv")
+    table = list(csv.DictReader(io.StringIO(out)))
+    assert (status, [row["text"] for row in table]) == (0, SIGN_WORDS)
+    assert int(table[0]["left"]) < 120 < int(table[0]["right"])
+
+
+@pytest.mark.parametrize("output", ["out", "."])
+def test_a_job_can_be_run_again(command, photos, output):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in photos.rglob("*") if path.is_file()}
+
+    before, arguments = files(), ("restore", photos, "-o", photos / output)
+    second = command(*arguments)[1].splitlines()[1]
+    Path(second).unlink()
+    kept = files()
+    assert command(*arguments, "--skip-existing")[:2] == (0, second + "\n")
+    assert command(*arguments, "--skip-existing")[:2] == (0, "")
+    assert files().items() > kept.items()
+    command(*arguments)
+    assert [Image.open(path).width for path in files().keys() - before.keys()] == [840] * 4
+
+
+def test_a_stopped_write_leaves_no_file(command, photos, tmp_path, monkeypatch):
+    def cut_off(path, content, real=Path.write_bytes):
+        real(path, content[:100])
+        assert not list((tmp_path / "out").glob("*.png"))
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(Path, "write_bytes", cut_off)
+    assert command("enhance", photos, "-o", tmp_path / "out")[0] == 143
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_namesakes_and_odd_names_keep_their_own_results(command, tmp_path):
+    for name in ("in/a/x.png", "in/b/x.png", "in/b/знак\u00a01.png"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        sign().save(tmp_path / name)
+    arguments = "read", tmp_path / "in", "--icdar", tmp_path / "out", "--pdf", tmp_path / "out"
+    status, out, _ = command(*arguments)
+    assert (status, f"==> {tmp_path / name} <==" in out) == (0, True)
+    written = {path.relative_to(tmp_path / "out").as_posix() for path in (tmp_path / "out").rglob("*.*")}
+    assert {"a/res_x.txt", "b/res_x.txt", "res_знак\u00a01.txt", "a/x.pdf", "b/x.pdf"} < written
+    assert command(*arguments, "--skip-existing")[:2] == (0, "")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([sys.executable, "-m", "textsr", "recognize", tmp_path / "in/b"], env=environment)
+    assert os.fsencode(tmp_path / name) in printed
 
 
 def test_hocr_is_one_document(command, photos):

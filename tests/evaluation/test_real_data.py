@@ -9,6 +9,7 @@ from textsr.data.folders import read_scenes, read_words
 from textsr.evaluation.enhancers import evaluate_pairs
 from textsr.evaluation.scenes import read_by, result_files, score_scenes
 from textsr.evaluation.words import evaluate_words
+from textsr.geometry.polygons import covered
 
 SETS = "iiit5k", "svt", "ic13", "ic15", "svtp", "cute80"
 
@@ -45,6 +46,14 @@ def test_awkward_photos(reader, beside_data):
             assert {"words": [word.text for word in page.words], "size": list(page.size)} == expected, name
 
 
+def test_unusual_files(reader, real_data):
+    for name, case in json.loads((real_data / "faults/expected.json").read_text(encoding="utf-8")).items():
+        errors = []
+        said = [page.text for page in reader.iter_read(real_data / "faults" / name, on_error=errors.append)]
+        assert said in (case["pages"], case.get("or_pages")), name
+        assert case["error"] in str(errors) if "error" in case else not errors, name
+
+
 @pytest.mark.parametrize(
     ("truth", "results", "iou", "expected"),
     [
@@ -64,6 +73,20 @@ def test_published_results_get_their_published_scores(beside_data, truth, result
     assert {
         name: [round(scores[name][key], 2) for key in ("recall", "precision", "f")] for name in expected
     } == expected
+
+
+def test_total_texts_own_result_files(beside_data, tmp_path):
+    folder = beside_data("reference/scored")
+    scenes = result_files(folder / "totaltext-deteval/Prediction", folder / "totaltext-deteval/Groundtruth")
+    precisions = covered(*([word.polygon for word in side] for side in scenes[0][1:]))
+    assert precisions == pytest.approx([0.780, 0.525], abs=0.005)  # as in the authors' Result.txt
+    for key, found, _ in result_files(folder / "totaltext-baseline.zip", folder / "totaltext-truth.zip"):
+        lines = (",".join(map(str, word.polygon[:, ::-1].ravel())) for word in found)
+        (tmp_path / f"{key}.txt").write_text("\n".join(lines))
+    with pytest.raises(InputError, match="add --yx"):
+        result_files(tmp_path, folder / "totaltext-truth.zip")
+    scores = by_protocol(score_scenes(result_files(tmp_path, folder / "totaltext-truth.zip", yx=True)))
+    assert round(scores["detection"]["f"], 2) == 74.92
 
 
 def test_formats_as_distributed(beside_data):

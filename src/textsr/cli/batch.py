@@ -1,18 +1,21 @@
 """Running a command over many files: a bad one is reported, the rest are done, and the exit status says so."""
 
 import io
-from collections import deque
+import os
+import sys
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
-from textsr.cli.console import printable, report, with_progress
+from textsr.cli.console import printable, report, shown, with_progress
 from textsr.errors import InputError
-from textsr.io.files import image_files
+from textsr.io.files import SUFFIXES, walk, write_new
+from textsr.runtime.sequences import Counted
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -20,71 +23,147 @@ if TYPE_CHECKING:
 Loaded = TypeVar("Loaded")
 Result = TypeVar("Result")
 
+STANDARD_INPUT = "-"
+_MARK, _MARK_WITHIN = b"textsr", 400
+"""A PNG that the command wrote says so within so many bytes of its start, and a PDF of its end."""
+
 
 class Batch:
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self._failed = False
-        self.names: dict[Path, Path] = {}
-        """Each file's place under the folder that was given, which its output keeps."""
+    """The files that a command was given. An output's name depends on these alone, so a second run finds it again."""
+
+    def __init__(self, paths: Sequence[str], outputs: Sequence[Path | None] = (), skip_existing: bool = False) -> None:
+        self._failed, self.skip_existing = False, skip_existing
+        self._outputs = {folder.resolve() for folder in outputs if folder}
+        self.single = len(paths) == 1 and not os.path.isdir(paths[0])  # noqa: PTH112 (Path("") is a folder)
+        places: dict[str, Path] = {}
         for path in paths:
-            try:
-                files = image_files(path) if path.is_dir() else [path]
-            except InputError as error:
-                self.fail(error)
+            if not path:
+                self.fail(InputError("an argument is empty, and names no file"))
+            elif path != STANDARD_INPUT and os.path.isdir(path):  # noqa: PTH112
+                places |= {str(file): file.relative_to(path) for file in self._search(Path(path))}
             else:
-                self.names |= {file: file.relative_to(path) if path.is_dir() else Path(path.name) for file in files}
-        self.single = len(paths) == 1 and not paths[0].is_dir()
+                places[path] = Path("stdin" if path == STANDARD_INPUT else Path(path).name or "file")
+        self._inputs, taken = {os.path.realpath(file) for file in places}, set[str]()
+        self.stems: dict[str, Path] = {}
+        """Each file's place under the folder that was given, less its suffix; numbered if another has the same."""
+        for file, place in places.items():
+            stems = (place.parent / _numbered(place.stem, number) for number in count(1))
+            self.stems[file] = next(stem for stem in stems if str(stem).casefold() not in taken)
+            taken.add(str(self.stems[file]).casefold())
+        self._namesakes = Counter(stem.name.casefold() for stem in self.stems.values())
+        self._planned = taken
+
+    def _search(self, folder: Path) -> list[Path]:
+        found = sorted(walk(folder, self.fail, self._outputs))
+        files = [file for file in found if file.suffix.lower() in SUFFIXES]
+        if others := len(found) - len(files):
+            print(f"note: {printable(folder)}: {others} passed over, not named as images", file=sys.stderr)
+        if folder.resolve() in self._outputs:
+            files = [file for file in files if not _is_ours(file)]
+        if not files:
+            self.fail(InputError(f"{folder}: has no image files"))
+        return files
 
     def fail(self, error: InputError) -> None:
         self._failed = True
         report(error)
 
-    def files(self) -> Iterator[Path]:
-        return with_progress(list(self.names))
+    def files(self, outputs: Callable[[str], Iterable[Path]] = lambda _: ()) -> Iterable[Any]:
+        """Paths, or standard input; with `skip_existing`, less those whose `outputs` are all there."""
+
+        def is_done(file: str) -> bool:
+            with suppress(InputError):
+                return {path.exists() for path in outputs(file)} == {True}
+            return False
+
+        files = [file for file in self.stems if not (self.skip_existing and is_done(file))]
+        return Counted((_source(file) for file in with_progress(files)), len(files))
 
     def through(
-        self, process: Callable[[Iterator[Loaded]], Iterable[Result]], load: Callable[[Path], Loaded]
-    ) -> Iterator[tuple[Path, Result]]:
+        self,
+        process: Callable[[Iterable[Loaded]], Iterable[Result]],
+        load: Callable[[Any], Loaded],
+        output: Path | None = None,
+    ) -> Iterator[tuple[str, Result]]:
         """Each file that loads, with its result from a lazy process that keeps their order."""
-        waiting: deque[Path] = deque()
+        waiting: deque[str] = deque()
+        sources = self.files(lambda file: [self.output(file, output, ".png")] if output else [])
 
         def loaded() -> Iterator[Loaded]:
-            for file in self.files():
+            for source in sources:
                 try:
-                    image = load(file)
+                    image = load(source)
                 except InputError as error:
                     self.fail(error)
                 else:
-                    waiting.append(file)
+                    waiting.append(getattr(source, "name", source))
                     yield image
 
-        return ((waiting.popleft(), result) for result in process(loaded()))
+        return ((waiting.popleft(), result) for result in process(Counted(loaded(), len(self.stems))))
 
-    def save(self, png: bytes, file: Path, folder: Path, tag: str = "") -> str:
-        name = self.names[file]
-        return save_new(png, folder / name.parent, name.stem + tag)
+    def output(self, file: str, folder: Path, ending: str) -> Path:
+        """Where a file's result belongs. That is never an input's own place."""
+        return next(path for path in self._places(file, folder, ending) if os.path.realpath(path) not in self._inputs)
+
+    def _places(self, file: str, folder: Path, ending: str) -> Iterator[Path]:
+        yield folder / f"{self.stems[file]}{ending}"
+        stems = (_numbered(str(self.stems[file]), number) for number in count(2))
+        yield from (folder / f"{stem}{ending}" for stem in stems if stem.casefold() not in self._planned)
+
+    def icdar_output(self, file: str, folder: Path, ending: str) -> Path:
+        """The competitions take one flat folder, so only namesakes keep their subfolders."""
+        stem = self.stems[file]
+        return folder / (stem.parent if self._namesakes[stem.name.casefold()] > 1 else "") / f"res_{stem.name}{ending}"
+
+    def save(self, content: bytes, file: str, folder: Path, ending: str = ".png") -> str:
+        """Under a numbered name if its own is taken; with `skip_existing`, not at all. Returns the path, to print."""
+        if self.skip_existing and (path := self.output(file, folder, ending)).exists():
+            return shown(path)
+        return _save_first_free(content, self._places(file, folder, ending))
 
     def finish(self) -> None:
         raise typer.Exit(int(self._failed))
 
 
 def as_png(image: "Image.Image") -> bytes:
-    content = io.BytesIO()
-    image.save(content, "PNG", compress_level=1)
+    from PIL.PngImagePlugin import PngInfo
+
+    content, notes = io.BytesIO(), PngInfo()
+    notes.add_text("Software", _MARK)
+    image.save(content, "PNG", compress_level=1, pnginfo=notes)
     return content.getvalue()
 
 
 def save_new(png: bytes, folder: Path, stem: str) -> str:
-    """Write a PNG, numbered if its name is taken. Returns the path, ready to be printed."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for number in count(1):
-        path = folder / f"{stem}{f'-{number}' * (number > 1)}.png"
-        with suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            break
-    try:
-        path.write_bytes(png)
-    except BaseException:  # Ctrl-C too: leave no half-written file
-        path.unlink(missing_ok=True)
-        raise
-    return printable(path)
+    """Write a PNG, numbered if its name is taken. Returns the path, to print."""
+    return _save_first_free(png, (folder / f"{_numbered(stem, number)}.png" for number in count(1)))
+
+
+def _save_first_free(content: bytes, places: Iterator[Path]) -> str:
+    while True:
+        path = next(place for place in places if not os.path.lexists(place))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):  # another job was quicker
+            write_new(path, content)
+            return shown(path)
+
+
+def _numbered(stem: str, number: int) -> str:
+    return f"{stem}-{number}" if number > 1 else stem
+
+
+def _source(file: str) -> Any:
+    if file != STANDARD_INPUT:
+        return file
+    stream = io.BytesIO(sys.stdin.buffer.read())
+    stream.name = file
+    return stream
+
+
+def _is_ours(file: Path) -> bool:
+    with suppress(OSError):
+        if file.suffix in (".png", ".pdf") and file.is_file():
+            with file.open("rb") as content:
+                content.seek(max(file.stat().st_size - _MARK_WITHIN, 0) if file.suffix == ".pdf" else 0)
+                return _MARK in content.read(_MARK_WITHIN)
+    return False

@@ -13,6 +13,11 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
 
 
+def shown(path: object) -> str:
+    """A path, exact for a program that reads it and `printable` for a terminal."""
+    return printable(path) if sys.stdout.isatty() else str(path)
+
+
 def report(error: Exception) -> None:
     print(f"error: {printable(error)}", file=sys.stderr)
 

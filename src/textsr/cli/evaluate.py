@@ -37,6 +37,7 @@ def words(
 def scenes(
     truth: Annotated[Path, typer.Argument(help="A labelled folder or label file; with --results, also a zip.")],
     results: Annotated[Path | None, typer.Option(help="Score this folder or zip of result files instead.")] = None,
+    yx: Annotated[bool, typer.Option("--yx", help="The results' points are y,x, as for Total-Text's scorer.")] = False,
     lexicon: Annotated[Path | None, typer.Option(help="A word list, or a folder or zip of one for each image.")] = None,
     iou: Annotated[float, typer.Option(min=0, max=1, help="The overlap that a match must exceed.")] = 0.5,
     turn: Annotated[float, typer.Option(help="Turn each photo anticlockwise by this many degrees first.")] = 0,
@@ -52,7 +53,7 @@ def scenes(
     from textsr.evaluation.scenes import read_by, result_files, score_scenes
 
     reader = new_reader(spotter=spotter, recognizer=recognizer, device=device)
-    found = result_files(results, truth) if results else read_by(reader, truth, split, turn)
+    found = result_files(results, truth, yx) if results else read_by(reader, truth, split, turn)
     print_rows(score_scenes(found, iou, lexicon), as_json)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from textsr.cli import options
 from textsr.cli.batch import as_png, save_new
-from textsr.cli.console import print_rows, printable
+from textsr.cli.console import print_rows, shown
 from textsr.errors import InputError
 
 app = typer.Typer()
@@ -65,7 +65,7 @@ def export(
         store(network, output)
         if onnx:
             export_onnx(network, output / f"{identify(network)[0]}.onnx", networks[1].settings["alphabet"])
-    print("\n".join(printable(path) for path in sorted(output.iterdir())))
+    print("\n".join(shown(path) for path in sorted(output.iterdir())))
 
 
 @app.command()
@@ -76,7 +76,7 @@ def import_crnn(file: Annotated[Path, typer.Argument(help="crnn.pytorch's crnn.p
 
     _check_empty(output)
     store(crnn_import.import_crnn(file), output)
-    print(printable(output))
+    print(shown(output))
 
 
 def _check_empty(folder: Path) -> None:

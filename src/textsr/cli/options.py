@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 _MODEL = "A shipped name, or the folder of a run or an export."
 
-Paths = Annotated[list[Path], Argument(help="Image files, or folders to search.", show_default=False)]
+Paths = Annotated[list[str], Argument(help="Image files, folders, or - for standard input.", show_default=False)]
 Output = Annotated[Path, Option("--output", "-o", help="The folder to write to. No file is ever overwritten.")]
 Spotter = Annotated[str, Option(help=_MODEL)]
 Recognizer = Annotated[str, Option(help=_MODEL)]
@@ -22,4 +22,5 @@ Pattern = Annotated[str | None, Option(help="A regular expression that what is r
 Language = Annotated[
     str | None, Option(help="What settles close calls: a code such as en or fr, a file of words, or none.")
 ]
+SkipExisting = Annotated[bool, Option("--skip-existing", help="Pass over files whose results are written already.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on each line.")]

@@ -2,6 +2,8 @@
 
 import gc
 import os
+import signal
+import sys
 from typing import TYPE_CHECKING, Any
 
 from textsr.runtime import memory
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
 def new_reader(**settings: Any) -> "Reader":
     """Call it before importing anything that needs torch: it imports that sooner."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that no partial file is left
     memory.share_between_threads()
     # By default torch's threads spin long for each other, which is ten times slower while another program has a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")

@@ -74,7 +74,7 @@ class RawWords(NamedTuple):
 
 
 class WordSource:
-    """An endless mix of made-up words, cut-out words, and words from scenes and pages. One instance serves one loader worker.
+    """An endless mix of made-up words, cut-out words, and words from scenes and pages, for one loader worker.
 
     If `labelled`, texts are spelled in the alphabet, and words that cannot be are left out.
     """

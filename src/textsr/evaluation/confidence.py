@@ -52,7 +52,7 @@ def _among(text: str, label: str, unspaced: bool) -> bool:
 
 
 def reliability(confidences: Sequence[float], right: Sequence[bool]) -> list[tuple[float, float, int]]:
-    """For each of five even bins of confidence that has words: their mean confidence, their accuracy and their count."""
+    """For each of five even bins of confidence that has words: their mean confidence, accuracy and count."""
     sure, hits = np.array(confidences), np.array(right)
     bins = np.minimum(sure * _BINS, _BINS - 1).astype(int)
     return [(sure[bins == n].mean(), hits[bins == n].mean(), int((bins == n).sum())) for n in np.unique(bins)]

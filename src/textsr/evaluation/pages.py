@@ -8,10 +8,12 @@ from pathlib import Path
 import shapely
 
 from textsr.data.folders import Split, read_labelled_words, read_scenes, read_split
+from textsr.data.records import SceneRecord
 from textsr.data.stored import open_image
 from textsr.evaluation.tables import Row, percent
 from textsr.geometry.polygons import shapes
 from textsr.reader import Reader
+from textsr.runtime.sequences import Counted
 
 _AMOUNT = re.compile(r"(?<![\d.,])\d[\d,]*[.,]\d\d(?![.,]?\d)")
 _TOKENS: dict[str, Callable[[str], list[str]]] = {
@@ -28,12 +30,12 @@ def f_score(said: Sequence[list[str]], wanted: Sequence[list[str]]) -> float:
 
 
 def evaluate_pages(reader: Reader, sources: Sequence[Path], split: Split = "all", turned: bool = False) -> list[Row]:
-    """F, with punctuation counting. If `turned`, every second page is read, turned by 90, 180 and 270 degrees in turn."""
+    """F, with punctuation counting. If `turned`, every second page is read, at 90, 180 and 270 degrees in turn."""
     rows = []
     for source in sources:
         records = read_split(read_scenes, [source], split)[:: 1 + turned]
         photos = (record.open().rotate(turned * 90 * (1 + n % 3), expand=True) for n, record in enumerate(records))
-        said = [page.text for page in reader.iter_read(photos)]
+        said = [page.text for page in reader.iter_read(Counted(photos, len(records)))]
         wanted = ["\n".join(box.text for box in record.instances if box.cared) for record in records]
         scores = {name: f_score([*map(cut, said)], [*map(cut, wanted)]) for name, cut in _TOKENS.items()}
         rows.append({"set": str(source), "samples": len(records)} | {name: percent(f) for name, f in scores.items()})
@@ -49,7 +51,7 @@ def evaluate_plates(reader: Reader, source: Path, in_photos: bool, pattern: str 
     """In a photo, a plate is right if the words centred in its outline hold its number."""
     if in_photos:
         scenes = read_split(read_scenes, [source], split)
-        pages, right = reader.iter_read((scene.open() for scene in scenes), pattern=pattern), []
+        pages, right = reader.iter_read(Counted(map(SceneRecord.open, scenes), len(scenes)), pattern=pattern), []
         for scene, page in zip(scenes, pages, strict=True):
             for plate in (instance for instance in scene.instances if instance.cared):
                 [outline] = shapes([plate.polygon])

@@ -13,9 +13,11 @@ from textsr.data.formats.per_image import image_key, label_files, read_instances
 from textsr.data.records import Instance, SceneRecord
 from textsr.errors import InputError
 from textsr.evaluation.tables import Row, percent
+from textsr.geometry.polygons import covered
 from textsr.metrics.deteval import Icdar2013DetEval, TotalTextDetEval
 from textsr.metrics.spotting import DetectionScore, EndToEndScore, FScore, WordRecall
 from textsr.reader import Reader
+from textsr.runtime.sequences import Counted
 from textsr.text.lexicon import Lexicon
 
 Scene = tuple[str, list[Instance], list[Instance]]
@@ -58,12 +60,15 @@ def read_by(reader: Reader, source: Path, split: Split = "all", degrees: float =
             truths.append(truth)
             yield photo
 
-    for record, page in zip(records, reader.iter_read(photos()), strict=True):
+    for record, page in zip(records, reader.iter_read(Counted(photos(), len(records))), strict=True):
         yield image_key(record.image.name), [Instance(word.polygon, word.text) for word in page.words], truths.pop(0)
 
 
-def result_files(results: Path, source: Path) -> Iterator[Scene]:
-    """Another tool's result files against the truth, whose images are not needed. A missing file means no words."""
+def result_files(results: Path, source: Path, yx: bool = False) -> list[Scene]:
+    """Another tool's result files against the truth, whose images are not needed. A missing file means no words.
+
+    `yx` is for points as Total-Text's Python scorer takes them. No file says so, but the wrong order seldom hits.
+    """
     truths: Mapping[str, list[Instance]]
     if scene_listing(source):
         truths = {image_key(record.image.name): record.instances for record in read_scenes(source)}
@@ -74,8 +79,19 @@ def result_files(results: Path, source: Path) -> Iterator[Scene]:
         raise InputError(f"{results}: has no result files")
     if unknown := sorted(files.keys() - truths.keys()):
         raise InputError(f"{files[unknown[0]]}: {source} has no such image")
-    for key, truth in truths.items():
-        yield key, read_instances(files[key]) if key in files else [], truth
+    scenes = [(key, read_instances(files[key]) if key in files else [], truth) for key, truth in truths.items()]
+    swapped = [(key, [Instance(w.polygon[:, ::-1], w.text) for w in found], truth) for key, found, truth in scenes]
+    scenes, swapped = (swapped, scenes) if yx else (scenes, swapped)
+    if _hits(swapped) > 3 * _hits(scenes) + 2:
+        advice = "are x,y; leave out --yx" if yx else "are y,x, as Total-Text's scorer takes them; add --yx"
+        raise InputError(f"{results}: the points {advice}")
+    return scenes
+
+
+def _hits(scenes: list[Scene]) -> int:
+    """How many outlines of the first photos lie mostly on a word."""
+    shares = (covered(*([word.polygon for word in side] for side in scene[1:])) for scene in scenes[:50])
+    return sum(int((share > 0.6).sum()) for share in shares)
 
 
 def _turned(record: SceneRecord, degrees: float) -> tuple[Image.Image, list[Instance]]:

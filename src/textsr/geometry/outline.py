@@ -38,6 +38,11 @@ def from_box(left: float, top: float, right: float, bottom: float, side_points: 
     return from_sides(np.array([[left, top], [right, top]]), np.array([[right, bottom], [left, bottom]]), side_points)
 
 
+def box_round(points: np.ndarray, side_points: int = SIDE_POINTS) -> np.ndarray:
+    (left, top), (right, bottom) = points.min(0), points.max(0)
+    return from_box(left, top, right, bottom, side_points)
+
+
 def measure(outline: np.ndarray) -> tuple[float, float]:
     """Length along the middle line, and mean height across it."""
     length, height = measure_all(outline)

@@ -2,7 +2,8 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from textsr.text.language import Language, load_language
 
 EngineCallable = Callable[[list[Image.Image]], Iterable[tuple[str, float]]]
 PEER = "ppocr"
+_TELEMETRY_OFF = "ORT_DISABLE_TELEMETRY"
 
 
 class View(NamedTuple):
@@ -120,19 +122,32 @@ def _pieces(reading: Reading) -> list[Piece]:
     ]
 
 
+@contextmanager
+def _without_telemetry() -> Iterator[None]:
+    """ONNX Runtime reads this switch as it starts. The caller's environment is then as it was."""
+    was_unset = _TELEMETRY_OFF not in os.environ
+    os.environ.setdefault(_TELEMETRY_OFF, "1")
+    try:
+        yield
+    finally:
+        if was_unset:
+            del os.environ[_TELEMETRY_OFF]
+
+
 def peer_engine() -> EngineCallable:
     """The recognizer of RapidOCR, with the PP-OCRv6 small models that its package carries."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    try:
-        import onnxruntime  # noqa: F401 (RapidOCR would miss it only later)
-        from rapidocr import RapidOCR
-    except ImportError as error:
-        raise InputError("PP-OCRv6 needs the `peer` extra: pip install rapidocr onnxruntime") from error
-    threads = torch.get_num_threads()
-    engine = RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": threads})
+    with _without_telemetry():
+        try:
+            import onnxruntime  # noqa: F401 (RapidOCR would miss it only later)
+            from rapidocr import RapidOCR
+        except ImportError as error:
+            raise InputError("PP-OCRv6 needs the `peer` extra: pip install rapidocr onnxruntime") from error
+        threads = {"EngineConfig.onnxruntime.intra_op_num_threads": torch.get_num_threads()}
+        engine = RapidOCR(params={"Global.log_level": "error", **threads})
+        engine.recognize_txt([np.zeros((8, 8, 3), np.uint8)])  # the runtime starts with its first session
 
     def read(crops: list[Image.Image]) -> Iterable[tuple[str, float]]:
         result = engine.recognize_txt([np.ascontiguousarray(np.asarray(crop)[..., ::-1]) for crop in crops])
-        return zip(result.txts, result.scores, strict=True)
+        return zip(result.txts or (), result.scores, strict=True)
 
     return read

@@ -12,7 +12,7 @@ import numpy as np
 
 from textsr.geometry.crops import MARGIN
 from textsr.geometry.layout import chains, frame_along
-from textsr.geometry.outline import from_box, heading, measure_all
+from textsr.geometry.outline import box_round, from_box, heading, measure_all
 from textsr.inference.detection import Region
 
 _PRINT_WORDS, _PAGE_WORDS = 6, 30
@@ -44,18 +44,18 @@ def aligned(found: Sequence[Region]) -> list[Region]:
     lengths, heights = measure_all(np.array([region.outline for region in found]))
     headings = np.array([heading(region.outline) for region in found])
     frame, regions = frame_along(*np.maximum(lengths / heights - 1, 0.01) @ headings + (1, 0)), list(found)
-    for index in np.flatnonzero(headings @ frame[:, 0] < 0.7):
+    for index in np.flatnonzero(headings @ frame[:, 0] < 0.7).tolist():
         if headings[index] @ frame[:, 0] < -0.7:
             regions[index] = found[index].turned("found")
         elif lengths[index] < _SQUAT * heights[index]:
             points = found[index].outline @ frame
-            box = from_box(*points.min(0), *points.max(0), side_points=len(points) // 2)
+            box = box_round(points, len(points) // 2)
             regions[index] = replace(found[index], outline=(box @ frame.T).astype(np.float32))
     return regions
 
 
 def in_lines(found: Sequence[Region], overhang: float) -> list[Region]:
-    """If the photo is print, stretches of its straight lines, each with its `members`; and the regions that are in none."""
+    """If the photo is print, stretches of its straight lines, with their `members`; and the regions in none."""
     outlines = np.array([region.outline for region in found])
     if len(found) < _PRINT_WORDS or not _is_print(outlines, lines := list(_lines(outlines))):
         return list(found)

@@ -44,7 +44,7 @@ def _matched(parts: list[Candidate], in_line: bool, engine: Engine, constraint: 
     text, chance = engine.decoder.match([part.piece for part in parts], constraint)
     whole = Piece(text, chance, favour=max(part.piece.favour for part in parts))
     setting = max(parts, key=lambda part: len(part.piece.text)).setting
-    confidence = min(engine.score(whole, setting), chance)
+    confidence = min(engine.score(whole, setting), chance) if parts[0].piece.steps is not None else chance
     if len(text.split()) == len(parts):
         for part, word in zip(parts, text.split(), strict=True):
             yield replace(part, piece=whole._replace(text=word), confidence=confidence)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from textsr.geometry.layout import arrange
-from textsr.geometry.outline import from_box, measure
+from textsr.geometry.outline import box_round, measure
 from textsr.inference.candidates import Candidate
 from textsr.inference.engines import Engine
 from textsr.inference.matching import matches
@@ -51,5 +51,5 @@ def _with_initial(line: list[Candidate]) -> list[Candidate]:
         return line
     points = np.concatenate([initial.outline, rest.outline])
     whole = rest.piece._replace(text=initial.piece.text + rest.piece.text)
-    box, confidence = from_box(*points.min(0), *points.max(0), half), min(initial.confidence, rest.confidence)
+    box, confidence = box_round(points, half), min(initial.confidence, rest.confidence)
     return [replace(rest, piece=whole, outline=box, confidence=confidence), *line[2:]]

@@ -1,73 +1,102 @@
-"""The size limit, and the formats that need an extra package: PDF and HEIC."""
+"""The pages of a file, from whichever library can open it."""
 
-import threading
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib import import_module
-from types import ModuleType
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from importlib.util import find_spec
 from typing import BinaryIO
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
-MAX_PIXELS = 170_000_000
-"""Above a 150-megapixel camera, and below the size at which Pillow refuses to open a file."""
+from textsr.io.pdf import open_pdf, render_page
+from textsr.io.pixels import DAMAGE, Leaf, check_size, upright_rgb
 
-_PDF_DOTS_PER_INCH = 200
-_PDF_MOST_PIXELS = 50_000_000
-_PDFIUM = threading.RLock()
-"""PDFium may not be called from two threads at once, even for different files."""
+Pages = list[Callable[[], Leaf]]
+"""Each opens one page, and may fail alone."""
 
-
-def check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise ValueError(f"{width}x{height} is over the pixel limit of {MAX_PIXELS:,}")
-    if not width * height:
-        raise ValueError("the image is empty")
-
-
-def is_pdf(start: bytes) -> bool:
-    return start.startswith(b"%PDF-")
-
-
-def is_heif(start: bytes) -> bool:
-    return start[4:12] in (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1")
-
-
-def enable_heif() -> str:
-    """Teach Pillow the format, and return its name there."""
-    _extra("pillow_heif", "heic").register_heif_opener()
-    return "HEIF"
+# Pillow knows more formats, but some hand the file to another program (EPS runs Ghostscript).
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM")
+_EXTRAS = {"pypdfium2": "PDF files need the `pdf` extra", "pillow_heif": "HEIC photos need the `heic` extra"}
+_SUBFILE_TYPE, _PREVIEW_OR_MASK = 254, 0b101
+_MOST_PAGES = 100_000
 
 
 @contextmanager
-def pdf_pages(file: BinaryIO) -> Iterator[tuple[int, Callable[[int], Image.Image]]]:
-    """The number of pages, and a function that renders one. Poster-sized pages get fewer dots per inch."""
-    pdfium = _extra("pypdfium2", "pdf")
-    with _PDFIUM:
-        document = pdfium.PdfDocument(file)
-        document.init_forms()  # or filled-in fields stay blank
-        count = len(document)
-
-    def render(index: int) -> Image.Image:
-        with _PDFIUM:
-            page = document[index]
-            width, height = page.get_size()
-            bitmap = page.render(min(_PDF_DOTS_PER_INCH / 72, (_PDF_MOST_PIXELS / (width * height)) ** 0.5))
-            image = bitmap.to_pil().convert("RGB")
-            bitmap.close()
-            page.close()
-            return image
-
-    try:
-        yield count, render
-    finally:
-        with _PDFIUM:
-            document.close()
+def file_pages(file: BinaryIO, dpi: float | None = None) -> Iterator[Pages]:
+    if not file.read(1):
+        raise ValueError("the file is empty")
+    if image := _by_pillow(file):
+        with closing(image):
+            yield image_pages(image)
+    elif find_spec("pillow_heif") and (pages := _heif_pages(file)):
+        yield pages
+    else:
+        with open_pdf(file) as document:
+            if document is None:
+                lacking = "".join(f"; {need}" for module, need in _EXTRAS.items() if not find_spec(module))
+                raise ValueError(f"not an image in a supported format, or its header is damaged{lacking}")
+            yield [partial(render_page, document, index, dpi) for index in range(len(document))]
 
 
-def _extra(module: str, extra: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        package = module.replace("_", "-")
-        raise ValueError(f"{extra.upper()} files need the `{extra}` extra: pip install {package}") from error
+def image_pages(image: Image.Image) -> Pages:
+    """Further frames of a GIF or a phone's JPEG are animation, previews or depth maps, not pages."""
+    if image.format not in ("TIFF", "HEIF") or not getattr(image, "is_animated", False) or image.tell():
+        return [lambda: Leaf(image)]  # a caller who has turned to a page means that page
+
+    def page(frame: int) -> Leaf:
+        if frame == count:
+            raise ValueError("the file is truncated, and any further pages are lost")
+        with _turned_to(image, frame):
+            return Leaf(upright_rgb(image))
+
+    with _turned_to(image, 0):
+        if (count := getattr(image, "n_frames", 1)) > _MOST_PAGES:
+            raise ValueError(f"is over the limit of {_MOST_PAGES:,} pages")
+    frames = list(range(count))
+    if not isinstance(image, TiffImageFile):
+        return [partial(page, frame) for frame in frames]
+    for frame in range(count):
+        with suppress(ValueError, *DAMAGE), _turned_to(image, frame):  # opening such a page will say what is wrong
+            if frame == count - 1 and image.tag_v2.next != 0:
+                frames.append(count)
+            if image.tag_v2.get(_SUBFILE_TYPE, 0) & _PREVIEW_OR_MASK:
+                frames.remove(frame)
+    return [partial(page, frame) for frame in frames or [0]]
+
+
+@contextmanager
+def _turned_to(image: Image.Image, frame: int) -> Iterator[None]:
+    """The image may be the caller's, and is turned back."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            image.seek(frame)
+            yield
+        finally:
+            image.seek(0)
+
+
+def is_pdf(pages: Pages) -> bool:
+    return isinstance(pages[0], partial) and pages[0].func is render_page
+
+
+def _by_pillow(file: BinaryIO) -> Image.Image | None:
+    with suppress(UnidentifiedImageError), warnings.catch_warnings(action="ignore"):
+        return Image.open(file, formats=_FORMATS)
+    return None
+
+
+def _heif_pages(file: BinaryIO) -> Pages:
+    """Registering the format with Pillow would change the caller's program too."""
+    from pillow_heif import HeifFile, HeifImage
+
+    def page(picture: HeifImage) -> Leaf:
+        check_size(*picture.size)
+        return Leaf(picture.to_pillow())
+
+    with suppress(ValueError, SyntaxError, EOFError, RuntimeError):
+        file.seek(0)
+        if b"ftyp" in file.read(8):  # as every HEIF starts; the library would take any file into memory first
+            return [partial(page, picture) for picture in HeifFile(file)]
+    return []

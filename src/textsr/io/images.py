@@ -2,26 +2,26 @@
 
 import io
 import os
-import struct
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+import re
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from textsr.errors import InputError
-from textsr.io.documents import MAX_PIXELS, check_size, enable_heif, is_heif, is_pdf, pdf_pages
-from textsr.io.pixels import from_array, to_rgb
+from textsr.io.documents import Pages, file_pages, image_pages, is_pdf
+from textsr.io.pixels import DAMAGE, MAX_PIXELS, Leaf, OwnWord, from_array, upright_rgb
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | torch.Tensor
+ImageSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray | torch.Tensor
+PageChoice = str | int | Iterable[int]
 
-# Pillow knows more formats, but some hand the file to another program (EPS runs Ghostscript).
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM")
 _KEPT_FILE_BYTES = 100_000_000
 
 
@@ -33,6 +33,11 @@ class Photo:
     number: int
     size: tuple[int, int]
     content: bytes | Image.Image = field(repr=False)
+    dpi: tuple[float, float] | None = None
+    pdf: Path | bytes | None = field(default=None, repr=False)
+    """The PDF that this is a page of. The last two are as in `Leaf`."""
+    to_page: np.ndarray | None = field(default=None, repr=False)
+    words: tuple[OwnWord, ...] = field(default=(), repr=False)
 
     def image(self) -> Image.Image:
         return _decode_again(self.content) if isinstance(self.content, bytes) else self.content
@@ -42,97 +47,126 @@ def is_single(images: object) -> bool:
     """Whether this is one image. An array with four axes is a batch."""
     if isinstance(images, np.ndarray | torch.Tensor):
         return images.ndim != 4
-    return isinstance(images, str | bytes | Image.Image) or not isinstance(images, Iterable)
+    return isinstance(images, str | bytes | Image.Image) or hasattr(images, "read") or not isinstance(images, Iterable)
 
 
 def label(source: ImageSource) -> str:
     """How messages name a source."""
-    return _path(source) or f"<{type(source).__name__}>"
+    return _name(source) or f"<{type(source).__name__}>"
+
+
+def page_ranges(choice: PageChoice) -> Sequence[range]:
+    """From numbers, or a text such as "1,3-7,10-". Pages count from 1."""
+    ranges = []
+    for part in choice if isinstance(choice, Iterable) and not isinstance(choice, str) else str(choice).split(","):
+        match = re.fullmatch(r"(\d{1,9})(-(\d{0,9}))?", str(part).replace(" ", ""))
+        first, last = (int(match[1]), int(match[3] or 10**9) if match[2] else int(match[1])) if match else (0, 0)
+        if not 0 < first <= last:
+            raise InputError(f"pages count from 1, as in 1,3-7,10-; not {choice!r}")
+        ranges.append(range(first, last + 1))
+    return ranges
 
 
 def load_image(source: ImageSource, upright: bool = True) -> Image.Image:
     """One RGB image. A file of several pages is refused, so that none is lost unnoticed."""
-    with _named_errors(source), _opened(source) as (count, page):
-        if count > 1:
-            raise ValueError(f"has {count} pages; Reader.iter_read and `textsr read` read them all")
-        return _as_shown(page(0), upright)
+    with _named_errors(label(source)), _opened(_content(source)) as pages:
+        _check_one(pages)
+        return upright_rgb(pages[0]().image, upright)
 
 
-def load_photo(source: ImageSource) -> tuple[Photo, Image.Image]:
-    """As `load_image`, with the record that results keep."""
-    image = load_image(source)
-    return _photo(source, image, 1, whole_file=True), image
+def load_photos(
+    source: ImageSource, chosen: Sequence[range] | None = None, dpi: float | None = None, only_one: bool = False
+) -> Iterator[tuple[Photo, Image.Image] | InputError]:
+    """Each chosen page in turn. A page or a file that cannot be opened gives its error in its place."""
+    try:
+        with _named_errors(label(source)), _opened(content := _content(source), dpi) as pages:
+            numbers = _numbers(pages, chosen)
+            if only_one:
+                _check_one(numbers)
+            for number in numbers:
+                try:
+                    with _named_errors(label(source) + f", page {number}" * (len(pages) > 1 or is_pdf(pages))):
+                        leaf = pages[number - 1]()
+                        image = upright_rgb(leaf.image)
+                except InputError as error:
+                    yield error
+                else:
+                    yield _photo(_name(source), number, content, leaf._replace(image=image), len(pages)), image
+    except InputError as error:
+        yield error
 
 
-def load_photos(source: ImageSource) -> Iterator[tuple[Photo, Image.Image]]:
-    """Each page of a TIFF or PDF in turn, or the one image of any other source."""
-    with _named_errors(source), _opened(source) as (count, page):
-        for index in range(count):
-            image = _as_shown(page(index))
-            yield _photo(source, image, index + 1, whole_file=count == 1), image
+def page_numbers(source: ImageSource, chosen: Sequence[range] | None = None) -> list[int]:
+    with _named_errors(label(source)), _opened(_content(source)) as pages:
+        return _numbers(pages, chosen)
 
 
-def _path(source: ImageSource) -> str | None:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else None
+def _numbers(pages: Pages, chosen: Sequence[range] | None) -> list[int]:
+    numbers = [n for n in range(1, len(pages) + 1) if chosen is None or any(n in some for some in chosen)]
+    if not numbers:
+        raise ValueError(f"has {len(pages)} page{'s' * (len(pages) != 1)}, and none of those asked for")
+    return numbers
 
 
-def _photo(source: ImageSource, image: Image.Image, number: int, whole_file: bool) -> Photo:
-    content = source if whole_file and isinstance(source, bytes) else image
-    if whole_file and (path := _path(source)) and Path(path).stat().st_size < _KEPT_FILE_BYTES:
-        content = Path(path).read_bytes()
-    return Photo(_path(source), number, image.size, content)
+def _check_one(pages: Sequence[object]) -> None:
+    if len(pages) > 1:
+        raise ValueError(f"has {len(pages)} pages; Reader.iter_read and `textsr read` read them all")
+
+
+def _name(source: ImageSource) -> str | None:
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else None
+
+
+def _content(source: ImageSource) -> Any:
+    """A file object's bytes, from where it stands. Any other source stays as it is."""
+    if isinstance(source, io.TextIOBase):
+        raise ValueError("the file is open as text; open it with 'rb'")
+    return source.read() if hasattr(source, "read") and not isinstance(source, os.PathLike) else source
+
+
+def _photo(name: str | None, number: int, content: Any, leaf: Leaf, count: int) -> Photo:
+    whole_file = count == 1 and leaf.to_page is None
+    file = Path(content) if isinstance(content, str | os.PathLike) else content if isinstance(content, bytes) else None
+    kept = file if whole_file and isinstance(file, bytes) else leaf.image
+    if whole_file and isinstance(file, Path) and file.stat().st_size < _KEPT_FILE_BYTES:
+        kept = file.read_bytes()
+    pdf = None if leaf.to_page is None else file.absolute() if isinstance(file, Path) else file
+    return Photo(name, number, leaf.image.size, kept, leaf.image.info.get("dpi"), pdf, leaf.to_page, leaf.words)
 
 
 _decode_again = lru_cache(maxsize=1)(load_image)
 
 
 @contextmanager
-def _named_errors(source: ImageSource) -> Iterator[None]:
+def _named_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except UnidentifiedImageError as error:
-        raise InputError(f"{label(source)}: not an image in a supported format, or its header is damaged") from error
     except Image.DecompressionBombError as error:
-        raise InputError(f"{label(source)}: over the pixel limit of {MAX_PIXELS:,}") from error
+        raise InputError(f"{name}: over the pixel limit of {MAX_PIXELS:,}") from error
     except ValueError as error:
-        raise InputError(f"{label(source)}: {error}") from error
-    except (OSError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error) as error:  # what decoders raise
+        raise InputError(f"{name}: {error}") from error
+    except DAMAGE as error:
         cause = getattr(error, "strerror", None) or f"the image is truncated or damaged ({error})"
-        raise InputError(f"{label(source)}: {cause}") from error
+        raise InputError(f"{name}: {cause}") from error
 
 
 @contextmanager
-def _opened(source: ImageSource) -> Iterator[tuple[int, Callable[[int], Image.Image]]]:
-    """The number of pages, and a function that opens one."""
+def _opened(source: Any, dpi: float | None = None) -> Iterator[Pages]:
     if isinstance(source, Image.Image):
-        yield 1, lambda _: source
+        yield image_pages(source)
     elif isinstance(source, np.ndarray | torch.Tensor):
-        yield 1, lambda _: from_array(source)
+        yield [lambda: Leaf(from_array(source))]
     elif isinstance(source, str | os.PathLike | bytes):
-        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            if not (start := file.read(16)):
-                raise ValueError("the file is empty")
-            file.seek(0)
-            if is_pdf(start):
-                with pdf_pages(file) as pages:
-                    yield pages
-                return
-            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-                image = Image.open(file, formats=[enable_heif()] if is_heif(start) else _FORMATS)
-
-            def page(index: int) -> Image.Image:
-                if index:
-                    image.seek(index)
-                return image
-
-            # Further frames of a GIF or a phone's JPEG are animation, previews or depth maps, not pages.
-            with closing(image):
-                yield getattr(image, "n_frames", 1) if image.format == "TIFF" else 1, page
+        file = io.BytesIO(source) if isinstance(source, bytes) else _regular(source).open("rb")
+        with file, file_pages(file, dpi) as pages:
+            yield pages
     else:
-        raise ValueError("expected a path, bytes, a PIL image, an array or a tensor")
+        raise ValueError("expected a path, bytes, a binary file, a PIL image, an array or a tensor")
 
 
-def _as_shown(image: Image.Image, upright: bool = True) -> Image.Image:
-    """A decoded copy, which outlives the file and which the caller's later changes do not reach."""
-    check_size(image.width, image.height)
-    return to_rgb(ImageOps.exif_transpose(image) if upright else image.copy())
+def _regular(path: str | os.PathLike[str]) -> Path:
+    """Opening a named pipe could wait for ever."""
+    if not stat.S_ISREG(mode := os.stat(path).st_mode):  # noqa: PTH116 (Path("") is the working directory)
+        raise ValueError("is a folder" if stat.S_ISDIR(mode) else "is not a regular file; send a stream to `-`")
+    return Path(path)

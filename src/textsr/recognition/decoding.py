@@ -92,7 +92,7 @@ class Decoder(NamedTuple):
         return any(text and chance > _FAINTEST_LETTER for text, chance in self._beginnings(pieces, constraint).items())
 
     def _beginnings(self, pieces: Sequence[Piece], constraint: Constraint) -> dict[str, float]:
-        if steps := [piece.steps for piece in pieces if piece.steps is not None]:
+        if len(steps := [piece.steps for piece in pieces if piece.steps is not None]) == len(pieces):
             space = np.eye(1, len(self.alphabet) + 1, self.alphabet.find(" ") + 1)
             line = np.concatenate([part for own in steps for part in (space, own)][1:])
             return likeliest_texts(line, self.alphabet, _FAINTEST_MATCH, constraint.extend)

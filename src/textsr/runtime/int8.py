@@ -8,6 +8,7 @@ import os
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -21,9 +22,23 @@ Layer = ConvNorm | nn.Conv2d | nn.Linear
 _SLAB = 250_000
 
 
+@cache
 def is_supported() -> bool:
-    x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return x86 and torch.backends.mkldnn.is_available() and hasattr(torch.ops.onednn, "qconv_pointwise")
+    """oneDNN's operations are private to torch and may change, so they must first give a known answer."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return False
+    code = Code.covering(*torch.tensor([0.0, 0.5, 1.0]).expand(8, 3).T)
+    try:
+        for layer, quick, shape in (
+            (nn.Conv2d(8, 8, 1, device="meta"), Int8Conv, (1, 8, 2, 2)),
+            (nn.Linear(8, 8, device="meta"), Int8Linear, (1, 8)),
+        ):
+            layer.weight, layer.bias = (nn.Parameter(torch.ones(own.shape)) for own in layer.parameters())
+            if (quick(layer, code)(torch.ones(shape)) - 9).abs().max() > 0.2:  # type: ignore[arg-type]
+                return False
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return True
 
 
 def _weight_levels() -> int:

@@ -4,7 +4,9 @@ These networks are too small to split one layer well: two jobs on a core each fi
 both. torch releases Python's lock while it computes, so threads suffice.
 """
 
+import ctypes
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -53,6 +55,16 @@ def side_by_side(
         finally:
             for future in running:
                 future.cancel()
+
+
+def _rest_openmp() -> None:
+    """A forked child would wait for ever for OpenMP threads that it lacks. Dismissed, they start again on demand."""
+    if dismiss := getattr(ctypes.CDLL(None), "omp_pause_resource_all", None):
+        dismiss(1)
+
+
+if sys.platform == "linux":
+    os.register_at_fork(before=_rest_openmp)
 
 
 def _drained(queue: deque[Job]) -> Iterator[Job]:

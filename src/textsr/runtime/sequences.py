@@ -2,9 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
+
+
+@dataclass
+class Counted(Generic[Item]):
+    """Items that are made as they are needed, and never wait: a reader takes them ahead, as it does a list's."""
+
+    items: Iterable[Item]
+    count: int
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return self.count
 
 
 def chunks(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:

@@ -33,6 +33,7 @@ ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
     "enhancer": {"fast": FastEnhancer, "paper": Tatt},
 }
 _RANGE = "range/"
+_ZEROS = 8192
 _SHIPPED = Path(__file__).parent
 
 
@@ -42,7 +43,12 @@ def locate(role: Role, source: ModelSource) -> Path:
     description = (_SHIPPED / source if source in names else Path(source)) / f"{role}.json"
     if not description.is_file():
         raise InputError(f"{source}: neither a shipped {role} ({', '.join(names)}) nor a folder with {role}.json")
-    return description
+    return description.absolute()
+
+
+def anchored(source: ModelSource, description: Path) -> ModelSource:
+    """`source` as another process can find it: a shipped name as it is, and a folder by its whole path."""
+    return source if description.parent.parent == _SHIPPED else description.parent
 
 
 def load(role: Role, source: ModelSource) -> Network:
@@ -58,6 +64,7 @@ def load(role: Role, source: ModelSource) -> Network:
         tensors = load_file(path.with_suffix(".safetensors"))
         ranges = [key for key in tensors if key.startswith(_RANGE)]
         network.ranges = {key.removeprefix(_RANGE): tensors.pop(key) for key in ranges}
+        _check_sound(tensors | network.ranges)
         network.load_state_dict(tensors)
         network.history, network.origin = description["training"], os.fspath(source)
         network.abilities = _checked(description.get("abilities", {}))
@@ -99,6 +106,17 @@ def _checked(abilities: dict[str, Any]) -> dict[str, Any]:
     if not all(math.isfinite(weight) for weight in dict(abilities.get("score", {})).values()):
         raise ValueError("the score's weights must be finite")
     return abilities
+
+
+def _check_sound(tensors: dict[str, Tensor]) -> None:
+    """A stopped download leaves runs of zeros. Only an untrained head has any, and only a variance may be infinite."""
+    for name, tensor in tensors.items():
+        values = tensor.flatten()
+        if not values.float().sum().isfinite() and not (name.endswith("running_var") and values.min() >= 0):
+            raise ValueError(f"{name} holds values that are not finite")
+        is_kernel = name.endswith("weight") and tensor.ndim > 1 and not name.startswith("head.")
+        if is_kernel and not all(run.any() for run in values.tensor_split(min(len(values) // _ZEROS + 1, 8))):
+            raise ValueError(f"{name} is wholly or partly zeroed; the file is damaged")
 
 
 def _compact(tensor: Tensor) -> Tensor:

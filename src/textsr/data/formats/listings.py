@@ -11,7 +11,7 @@ from textsr.data.stored import Entry
 from textsr.errors import InputError
 from textsr.io.files import SUFFIXES
 
-_ENDING = "|".join(map(re.escape, SUFFIXES))
+_ENDING = "|".join(map(re.escape, sorted(SUFFIXES)))
 _WORD_LINE = re.compile(
     rf'(?P<quote>"?)(?P<file>[^\t]+?(?:{_ENDING}))(?P=quote)(?P<gap> *[\t,;]| +|$)(?P<text>.*)', re.I
 )
@@ -50,15 +50,15 @@ def _names_an_image_last(line: str, images: Path) -> bool:
 def read_paddle(file: Path) -> list[SceneRecord]:
     """An image, a tab, and a JSON list of `points` and `transcription`."""
 
+    def instance(box: dict[str, Any]) -> Instance:
+        text = clean(box["transcription"])
+        return Instance(points(box["points"]), DONT_CARE if box.get("difficult") or text == "*" else text)
+
     def parse(line: str) -> SceneRecord:
         name, tab, boxes = line.partition("\t")
         if not tab:
             raise ValueError("expected an image's file name, a tab and a JSON list")
-        instances = [
-            Instance(points(box["points"]), DONT_CARE if box.get("difficult") else clean(box["transcription"]))
-            for box in json.loads(boxes)
-        ]
-        return SceneRecord(_image(file.parent, name), instances)
+        return SceneRecord(_image(file.parent, name), list(map(instance, json.loads(boxes))))
 
     return parse_each(file, numbered_lines(file), parse)
 

@@ -68,7 +68,7 @@ def _read_ctw_xml(file: LabelFile) -> list[Instance]:
 def _read_labelme(file: LabelFile) -> list[Instance]:
     def parse(shape: dict[str, Any]) -> Instance:
         kind = shape.get("shape_type") or "polygon"
-        if kind not in ("polygon", "rectangle"):
+        if kind not in ("polygon", "rectangle", "oriented_rectangle"):
             raise ValueError(f"a word must be a polygon or a rectangle, not a {kind}")
         corners = box_corners if len(shape["points"]) == 2 else points
         return Instance(corners(shape["points"]), clean(shape["label"]))

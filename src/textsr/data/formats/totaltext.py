@@ -38,6 +38,8 @@ def read_matlab(file: LabelFile) -> list[Instance]:
 
     try:
         variables = loadmat(io.BytesIO(file.read_bytes()))
+        if "accuInf" in variables:  # results, as the MATLAB scorer takes them
+            return [Instance(points(row[0]), "") for row in variables["accuInf"] if row.size]
         rows = variables["polygt" if "polygt" in variables else "gt"]
     except (MatReadError, OSError, ValueError, KeyError, IndexError) as error:
         raise InputError(f"{file}: not a MATLAB file with Total-Text's `polygt` ({error})") from error

@@ -28,14 +28,15 @@ _FORMS = {
         "RR", "9R", "R9", "RRR", "XRX", "****9999", "\\X\\X\\X\\X9999", "A", "A", "a", "A.", "A9", "A.A.",
     ),
     "address": (
-        "\\http://w.org/w", "\\https://\\w\\w\\w.w.com", "\\w\\w\\w.w.co.uk/w?w=N", "w.w@w.com", "w_w@w.net", "/w/w/w.aa",
-        "/w/w9.9/w-w", "A:\\\\w\\\\w.aaa", "~/w/.w", "w_w_N.aaa", "W_W", "W_W_W", "w-w.aaa", "@w", "#w", "../w",
-        "A<AAAW<<W<<<<", "99999999<9AAA9999999A9", "W<<<<<<<<<<", "<<<<<<<99", "w&w=N",
+        "\\http://w.org/w", "\\https://\\w\\w\\w.w.com", "\\w\\w\\w.w.co.uk/w?w=N", "w.w@w.com", "w_w@w.net",
+        "/w/w/w.aa", "/w/w9.9/w-w", "A:\\\\w\\\\w.aaa", "~/w/.w", "w_w_N.aaa", "W_W", "W_W_W", "w-w.aaa", "@w", "#w",
+        "../w", "A<AAAW<<W<<<<", "99999999<9AAA9999999A9", "W<<<<<<<<<<", "<<<<<<<99", "w&w=N",
     ),
     "formula": (
         "w = w(N);", "if (w[9] != w) {", "}", "{", "w.w(\"w\", N)", "w * N;", "w += 9", "w->w", "N + N = a", "N - 9",
-        "w && !w", "w <= N:", "{'w': N}", "<w>", "</w>", "w | w", "// w", "a^9", "N ÷ 9", "`w`", "w == N", "w / 9", "w();",
-        "w & w", "w : N", ": XXXXX", "w - w", "w — w", "• w", "☐ w", "☑ w", "« w »", "“w”", "w’s", "¿w?", "¡w!", "* w",
+        "w && !w", "w <= N:", "{'w': N}", "<w>", "</w>", "w | w", "// w", "a^9", "N ÷ 9", "`w`", "w == N", "w / 9",
+        "w & w", "w : N", ": XXXXX", "w - w", "w — w", "• w", "☐ w", "☑ w", "« w »", "“w”", "w’s", "¿w?", "¡w!",
+        "* w", "w();",
     ),
 }  # fmt: skip
 _ODDS = {"amount": 30, "number": 22, "date": 9, "code": 20, "address": 8, "formula": 11}

@@ -1,0 +1,162 @@
+"""`textsr read`."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+import textsr
+from textsr.cli import options
+from textsr.cli.batch import STANDARD_INPUT, Batch, as_png
+from textsr.cli.console import printable, shown
+from textsr.cli.process import new_reader
+from textsr.errors import InputError
+from textsr.io.files import write_new
+from textsr.output.spreadsheet import csv_lines
+
+if TYPE_CHECKING:
+    from textsr.results import Page
+
+app = typer.Typer()
+_COLUMNS = "image", "page", "block", "line", "text", "confidence", "left", "top", "right", "bottom"
+
+
+@app.command()
+def read(
+    paths: options.Paths,
+    as_json: options.Json = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print a table with a row for each word.")] = False,
+    hocr: Annotated[bool, Option("--hocr", help="Print one hOCR document.")] = False,
+    pdf: Annotated[Path | None, Option(help="A folder for searchable PDFs.")] = None,
+    draw: Annotated[Path | None, Option(help="A folder for pictures with outlines and text.")] = None,
+    icdar: Annotated[Path | None, Option(help="A folder for ICDAR result files.")] = None,
+    skip_existing: options.SkipExisting = False,
+    pages: Annotated[str | None, Option(help="Only these pages of each file, as in 1,3-7,10-.")] = None,
+    dpi: Annotated[float | None, Option(help="Dots per inch at which a PDF is read; usually 200.")] = None,
+    min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out less sure words.")] = textsr.MIN_CONFIDENCE,
+    lexicon: options.LexiconFile = None,
+    pattern: options.Pattern = None,
+    language: options.Language = None,
+    region: Annotated[str | None, Option(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Read only this part.")] = None,
+    spotter: options.Spotter = "fast",
+    recognizer: options.PhotoRecognizer = None,
+    device: options.Device = None,
+) -> None:
+    """Print the text in photos, scans and PDFs."""
+    if as_json + as_csv + hocr > 1:
+        raise typer.BadParameter("choose one of --json, --csv and --hocr")
+    if skip_existing and not (pdf or draw or icdar):
+        raise typer.BadParameter("--skip-existing needs --pdf, --draw or --icdar")
+    try:
+        box = None if region is None else [float(edge) for edge in region.split(",")]
+    except ValueError as error:
+        raise typer.BadParameter("--region takes four numbers with commas between, such as 0,0,640,200") from error
+    reader = new_reader(spotter=spotter, recognizer=recognizer, device=device, language=language)
+    from textsr.output.hocr import hocr_document
+
+    batch = Batch(paths, (pdf, draw, icdar), skip_existing)
+    files = _Files(batch, pdf, draw, icdar, pages)
+    results = reader.iter_read(
+        batch.files(files.outputs),
+        min_confidence=min_confidence,
+        lexicon=lexicon,
+        pattern=pattern,
+        region=box,
+        pages=pages,
+        dpi=dpi,
+        on_error=batch.fail,
+    )
+    written, single = files.written(results), batch.single
+    if hocr:
+        pieces = hocr_document(page.to_dict() for page in written)
+    elif as_json:
+        pieces = (json.dumps(page.to_dict()) + "\n" for page in written)
+    else:
+        pieces = _as_csv(written) if as_csv else (_as_text(page, single) for page in written)
+    for piece in pieces:
+        sys.stdout.write(piece)
+        sys.stdout.flush()
+    batch.finish()
+
+
+def _as_text(page: "Page", single: bool) -> str:
+    title = f"{page.source}, page {page.number}" if page.number > 1 else None if single else page.source
+    return f"==> {shown(title)} <==\n" * bool(title) + "".join(f"{printable(line.text)}\n" for line in page.lines)
+
+
+def _as_csv(pages: Iterable["Page"]) -> Iterator[str]:
+    yield csv_lines([_COLUMNS])
+    for page in pages:
+        rows = (
+            (row["block"], row["line"], printable(word.text), row["confidence"], *word.box)
+            for word, row in zip(page.words, page.to_dict()["words"], strict=True)
+        )
+        yield csv_lines((shown(page.source), page.number, *row) for row in rows)
+
+
+@dataclass
+class _Files:
+    """What `read` writes beside what it prints."""
+
+    batch: Batch
+    pdf: Path | None
+    draw: Path | None
+    icdar: Path | None
+    pages: str | None
+
+    def outputs(self, file: str) -> Iterator[Path]:
+        from textsr.io.images import page_numbers, page_ranges
+
+        if self.pdf:
+            yield self.batch.output(file, self.pdf, ".pdf")
+        if self.draw or self.icdar:
+            numbers = [1] if file == STANDARD_INPUT else page_numbers(file, page_ranges(self.pages or "1-"))
+            for tag in map(_tag, numbers):
+                yield from [self.batch.output(file, self.draw, f"{tag}.png")] if self.draw else []
+                yield from [self.batch.icdar_output(file, self.icdar, f"{tag}.txt")] if self.icdar else []
+
+    def written(self, pages: Iterable["Page"]) -> Iterator["Page"]:
+        """Each page, once its own files are written. A PDF is written after its last page."""
+        from textsr.output.pdf import SearchablePdf
+
+        for file, own in groupby(pages, lambda page: page.source or ""):
+            document = SearchablePdf() if self.pdf else None
+            for page in own:
+                self._write_page(page, file)
+                try:
+                    if document:
+                        document.add(page)
+                except InputError as error:
+                    document = None
+                    self.batch.fail(error)
+                yield page
+            if document and self.pdf:
+                try:
+                    self.batch.save(document.finish(), file, self.pdf, ".pdf")
+                except InputError as error:
+                    self.batch.fail(error)
+
+    def _write_page(self, page: "Page", file: str) -> None:
+        from textsr.output.icdar import icdar_results
+
+        if self.draw:
+            self.batch.save(as_png(page.draw()), file, self.draw, f"{_tag(page.number)}.png")
+        if self.icdar:
+            path = self.batch.icdar_output(file, self.icdar, f"{_tag(page.number)}.txt")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                return write_new(path, icdar_results(page.to_dict()).encode())
+            if not self.batch.skip_existing:
+                self.batch.fail(InputError(f"{file}: {path} exists already, and was left as it is"))
+        return None
+
+
+def _tag(page: int) -> str:
+    return f"-page{page}" * (page > 1)
