@@ -3,7 +3,7 @@
 `--keep SHARE` averages the run's weights with the shipped ones, from which it must have started.
 
 For the spotter and the recognizer, this also measures the ranges that 8-bit inference needs, on the training data of
-the experiment of the same name. The enhancer gets none: in 8 bits, its output is less legible.
+its `everyday` experiment. The enhancer gets none: in 8 bits, its output is less legible.
 """
 
 import argparse
@@ -35,7 +35,7 @@ if arguments.keep:
             tensor.lerp_(shipped[name], arguments.keep)
 if role != "enhancer":
     torch.manual_seed(0)
-    data = experiment_data([f"experiment={role}", *overrides])
+    data = experiment_data([f"experiment={role}_everyday", *overrides])
     batches = islice(data.training_batches(random.Random(0)), BATCHES)
     network.ranges = measure_ranges(network, ((data.on_after_batch_transfer(batch, 0)[0],) for batch in batches))
 store(network, Path(textsr.weights.__file__).with_name("fast"))

@@ -1,7 +1,9 @@
 """Pictures and miniature data sets that the tests draw for themselves."""
 
 import json
+from fractions import Fraction
 
+import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
@@ -39,6 +41,19 @@ def arc_outline(degrees, radius=100, height=30, centre=(160, 160), points=7):
     angles = np.radians(np.linspace(-degrees / 2, degrees / 2, points))
     way = np.stack([np.sin(angles), -np.cos(angles)], 1)
     return (np.concatenate([way * (radius + height / 2), way[::-1] * (radius - height / 2)]) + centre).astype("f4")
+
+
+def film(path, frames, times=None, turn=0, codec="libx264", **options):
+    with av.open(path, "w", options=options) as file:
+        stream = file.add_stream(codec, 12, width=frames[0].width, height=frames[0].height, time_base=Fraction(1, 1200))
+        if turn:
+            stream.set_display_rotation(turn)
+        for number, image in enumerate(frames):
+            frame = av.VideoFrame.from_image(image)
+            frame.pts, frame.time_base = round(1200 * (times[number] if times else number / 12)), Fraction(1, 1200)
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+    return path
 
 
 def write_data(root, count=20):

@@ -8,9 +8,9 @@ from textsr.errors import InputError
 if TYPE_CHECKING:
     from textsr.output.pdf import searchable_pdf
     from textsr.reader import Reader, rectify
-    from textsr.results import Block, Line, Page, Reading, Word
+    from textsr.results import Block, Line, Page, Reading, Track, Word
 
-__all__ = ["Block", "InputError", "Line", "Page", "Reader", "Reading", "Word", "rectify", "searchable_pdf"]
+__all__ = ["Block", "InputError", "Line", "Page", "Reader", "Reading", "Track", "Word", "rectify", "searchable_pdf"]
 _HOMES = {"Reader": "reader", "rectify": "reader", "searchable_pdf": "output.pdf"}
 
 MIN_CONFIDENCE = 0.25

@@ -24,11 +24,14 @@ from textsr.inference.own_text import with_own_text
 from textsr.inference.pages import make_page
 from textsr.inference.read import read_crops, read_photo, read_upright
 from textsr.inference.restore import restore
+from textsr.inference.video.sightings import Watcher
+from textsr.inference.video.tracks import tracks
 from textsr.io.images import ImageSource, PageChoice, Photo, is_single, load_image, load_photos, page_ranges
 from textsr.io.pixels import to_image
+from textsr.io.video import VideoSource, frames_of
 from textsr.models import Models
 from textsr.recognition.decoding import Constraint
-from textsr.results import Box, Page, Reading
+from textsr.results import Box, Page, Reading, Track
 from textsr.runtime import memory
 from textsr.runtime.batching import crop_groups, is_small
 from textsr.runtime.parallel import side_by_side
@@ -103,7 +106,7 @@ class Reader:
         (left, top, right, bottom) pixels, only that part is read. `pages` chooses one page of a PDF, TIFF or HEIC, and
         `dpi` is how finely a PDF is drawn.
         """
-        read = self._page_reader(min_confidence, _constraint(lexicon, pattern), _box(region))
+        read = self._page_reader(_share(min_confidence), _constraint(lexicon, pattern), _box(region))
         load = _loader(pages, dpi, None, only_one=True)
         return _each(images, lambda sources: read(load(sources)))
 
@@ -123,8 +126,28 @@ class Reader:
 
         With `on_error`, a bad file or page is passed to it and the others are still read.
         """
-        read = self._page_reader(min_confidence, _constraint(lexicon, pattern), _box(region))
+        read = self._page_reader(_share(min_confidence), _constraint(lexicon, pattern), _box(region))
         return chain.from_iterable(map(read, map(_loader(pages, dpi, on_error), _at_hand(images))))
+
+    def read_video(
+        self,
+        video: VideoSource,
+        *,
+        min_confidence: float = MIN_CONFIDENCE,
+        lexicon: LexiconSource | None = None,
+        pattern: PatternSource | None = None,
+        region: Sequence[float] | None = None,
+    ) -> Iterator[Track]:
+        """The words of a video file, or of any frames such as a burst: each once, soon after it leaves the view.
+
+        The options are those of `read`. A damaged file gives the words up to the damage, and then raises.
+        """
+        settings = _constraint(lexicon, pattern), _share(min_confidence), _box(region)
+        frames, watcher = frames_of(video), Watcher(self.models.spotter(), self.models.photo_engine(), *settings)
+        return (
+            Track(best.text, float(confidence), start, end, best.time, best.outline, self.enhance(best.crop))
+            for best, confidence, start, end in tracks(frames, watcher)
+        )
 
     @overload
     def detect(self, images: ImageSource) -> list[np.ndarray]: ...  # type: ignore[overload-overlap]
@@ -190,9 +213,6 @@ class Reader:
     def _page_reader(
         self, least: float, constraint: Constraint | None, box: Box | None
     ) -> Callable[[Iterable[Opened]], Iterator[Page]]:
-        if not 0 <= least <= 1:
-            raise InputError(f"min_confidence must be between 0 and 1, not {least}")
-
         def page(job: Opened) -> Page:
             (photo, image), engine = job, self.models.photo_engine()
             read = with_own_text(read_upright(image, self.models.spotter(), engine, box), photo.words, box)
@@ -256,6 +276,12 @@ def _constraint(lexicon: LexiconSource | None, pattern: PatternSource | None) ->
     if expression and not (entries := list(filter(expression.complete, listed.entries))):
         raise InputError(f"no entry of the lexicon matches the pattern {pattern!r}")
     return Lexicon(entries) if expression else listed
+
+
+def _share(least: float) -> float:
+    if not 0 <= least <= 1:
+        raise InputError(f"min_confidence must be between 0 and 1, not {least}")
+    return least
 
 
 def _box(region: Sequence[float] | None) -> Box | None:

@@ -43,8 +43,7 @@ class Word:
         return to_image(cut_out(self.photo.image(), self.polygon, MARGIN))
 
     def to_dict(self) -> dict[str, Any]:
-        polygon = self.polygon.astype(float).round(1).tolist()
-        return {"text": self.text, "confidence": round(self.confidence, 4), "polygon": polygon}
+        return _described(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +133,37 @@ class Page:
     def to_hocr(self) -> str:
         """An hOCR document of this page."""
         return "".join(hocr_document([self.to_dict()]))
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One word of a video, said once however long it is in view."""
+
+    text: str
+    confidence: float
+    start: float
+    end: float
+    """The first and last frames that show it: in seconds or, for bare frames, by their numbers from 0."""
+    time: float
+    """Of the frame in which it was seen best."""
+    polygon: np.ndarray = field(repr=False)
+    """As a word's, in that frame."""
+    crop: Image.Image = field(repr=False)
+    """Its views, fused, flattened and enhanced."""
+
+    @property
+    def box(self) -> Box:
+        """The upright (left, top, right, bottom) round it."""
+        return _box(self.polygon)
+
+    def to_dict(self) -> dict[str, Any]:
+        times = {name: round(getattr(self, name), 3) for name in ("start", "end", "time")}
+        return _described(self) | times
+
+
+def _described(word: Word | Track) -> dict[str, Any]:
+    polygon = word.polygon.astype(float).round(1).tolist()
+    return {"text": word.text, "confidence": round(word.confidence, 4), "polygon": polygon}
 
 
 def _box(points: np.ndarray) -> Box:

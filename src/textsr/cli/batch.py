@@ -14,7 +14,7 @@ import typer
 
 from textsr.cli.console import printable, report, shown, with_progress
 from textsr.errors import InputError
-from textsr.io.files import SUFFIXES, walk, write_new
+from textsr.io.files import SUFFIXES, is_video, walk, write_new
 from textsr.runtime.sequences import Counted
 
 if TYPE_CHECKING:
@@ -31,8 +31,15 @@ _MARK, _MARK_WITHIN = b"textsr", 400
 class Batch:
     """The files that a command was given. An output's name depends on these alone, so a second run finds it again."""
 
-    def __init__(self, paths: Sequence[str], outputs: Sequence[Path | None] = (), skip_existing: bool = False) -> None:
-        self._failed, self.skip_existing = False, skip_existing
+    def __init__(
+        self,
+        paths: Sequence[str],
+        outputs: Sequence[Path | None] = (),
+        skip_existing: bool = False,
+        video: bool = False,
+    ) -> None:
+        """With `video`, a folder that has no images gives its videos."""
+        self._failed, self.skip_existing, self._video = False, skip_existing, video
         self._outputs = {folder.resolve() for folder in outputs if folder}
         self.single = len(paths) == 1 and not os.path.isdir(paths[0])  # noqa: PTH112 (Path("") is a folder)
         places: dict[str, Path] = {}
@@ -56,6 +63,7 @@ class Batch:
     def _search(self, folder: Path) -> list[Path]:
         found = sorted(walk(folder, self.fail, self._outputs))
         files = [file for file in found if file.suffix.lower() in SUFFIXES]
+        files = files or [file for file in found if self._video and is_video(file)]
         if others := len(found) - len(files):
             print(f"note: {printable(folder)}: {others} passed over, not named as images", file=sys.stderr)
         if folder.resolve() in self._outputs:
@@ -68,15 +76,15 @@ class Batch:
         self._failed = True
         report(error)
 
-    def files(self, outputs: Callable[[str], Iterable[Path]] = lambda _: ()) -> Iterable[Any]:
-        """Paths, or standard input; with `skip_existing`, less those whose `outputs` are all there."""
+    def files(self, outputs: Callable[[str], Iterable[Path]], chosen: Iterable[str] | None = None) -> Iterable[Any]:
+        """The `chosen` paths or all, and standard input; with `skip_existing`, less those that have `outputs`."""
 
         def is_done(file: str) -> bool:
             with suppress(InputError):
                 return {path.exists() for path in outputs(file)} == {True}
             return False
 
-        files = [file for file in self.stems if not (self.skip_existing and is_done(file))]
+        files = [file for file in chosen or self.stems if not (self.skip_existing and is_done(file))]
         return Counted((_source(file) for file in with_progress(files)), len(files))
 
     def through(

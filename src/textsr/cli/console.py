@@ -3,7 +3,12 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Item = TypeVar("Item")
 
@@ -27,13 +32,31 @@ def with_progress(items: Sequence[Item]) -> Iterator[Item]:
     if len(items) < 2 or not sys.stderr.isatty():
         yield from items
         return
+    with _bar() as progress:
+        yield from progress.track(items, description="")
+
+
+@contextmanager
+def progress_within(path: str) -> Iterator[BinaryIO]:
+    """The file, open, with a bar for how much of it has been read."""
+    from textsr.io.images import named_errors, open_regular
+
+    with named_errors(path):
+        file = open_regular(path)
+    with file:
+        if not sys.stderr.isatty():
+            yield file
+            return
+        with _bar() as progress:
+            yield progress.wrap_file(file, Path(path).stat().st_size, description="")
+
+
+def _bar() -> "Progress":
     from rich.console import Console
     from rich.progress import Progress
 
     # Results that go to a file or a pipe must not be drawn with the bar.
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
-        yield from progress.track(items, description="")
+    return Progress(console=Console(stderr=True, soft_wrap=True), transient=True, redirect_stdout=sys.stdout.isatty())
 
 
 def print_rows(rows: Sequence[dict[str, Any]], as_json: bool) -> None:

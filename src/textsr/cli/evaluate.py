@@ -94,6 +94,23 @@ def plates(
 
 
 @app.command()
+def clips(
+    folder: Annotated[Path, typer.Argument(help="Videos, and an expected.json that lists each one's words.")],
+    frames: Annotated[bool, typer.Option("--frames", help="Also score the middle frame, and a vote of all.")] = False,
+    spotter: options.Spotter = "fast",
+    recognizer: options.PhotoRecognizer = None,
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """Recall and F of the words of videos, each said once."""
+    from textsr.evaluation.clips import FrameReader, evaluate_clips
+
+    reader = new_reader(spotter=spotter, recognizer=recognizer, device=device)
+    by_frames: dict[str, FrameReader] = {"textsr": lambda images: [page.text for page in reader.read(images)]}
+    print_rows(evaluate_clips(reader, folder, by_frames if frames else {}), as_json)
+
+
+@app.command()
 def pairs(
     sets: Sets,
     enhancer: options.Enhancer = "fast",

@@ -1,13 +1,12 @@
 """`textsr read`."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
@@ -15,17 +14,16 @@ from typer import Option
 import textsr
 from textsr.cli import options
 from textsr.cli.batch import STANDARD_INPUT, Batch, as_png
-from textsr.cli.console import printable, shown
+from textsr.cli.console import progress_within
+from textsr.cli.printing import Found, as_object, as_table, as_text
 from textsr.cli.process import new_reader
 from textsr.errors import InputError
-from textsr.io.files import write_new
-from textsr.output.spreadsheet import csv_lines
+from textsr.io.files import is_video, write_new
 
 if TYPE_CHECKING:
     from textsr.results import Page
 
 app = typer.Typer()
-_COLUMNS = "image", "page", "block", "line", "text", "confidence", "left", "top", "right", "bottom"
 
 
 @app.command()
@@ -49,7 +47,7 @@ def read(
     recognizer: options.PhotoRecognizer = None,
     device: options.Device = None,
 ) -> None:
-    """Print the text in photos, scans and PDFs."""
+    """Print the text in photos, scans, PDFs and videos."""
     if as_json + as_csv + hocr > 1:
         raise typer.BadParameter("choose one of --json, --csv and --hocr")
     if skip_existing and not (pdf or draw or icdar):
@@ -61,44 +59,37 @@ def read(
     reader = new_reader(spotter=spotter, recognizer=recognizer, device=device, language=language)
     from textsr.output.hocr import hocr_document
 
-    batch = Batch(paths, (pdf, draw, icdar), skip_existing)
+    batch = Batch(paths, (pdf, draw, icdar), skip_existing, video=True)
     files = _Files(batch, pdf, draw, icdar, pages)
-    results = reader.iter_read(
-        batch.files(files.outputs),
-        min_confidence=min_confidence,
-        lexicon=lexicon,
-        pattern=pattern,
-        region=box,
-        pages=pages,
-        dpi=dpi,
-        on_error=batch.fail,
-    )
-    written, single = files.written(results), batch.single
+    settings: dict[str, Any] = {"min_confidence": min_confidence, "lexicon": lexicon, "pattern": pattern, "region": box}
+
+    def results() -> Iterator[Found]:
+        for are_videos, some in groupby(batch.stems, is_video):
+            if not are_videos:
+                sources = batch.files(files.outputs, some)
+                yield from files.written(
+                    reader.iter_read(sources, pages=pages, dpi=dpi, on_error=batch.fail, **settings)
+                )
+                continue
+            for video in some:
+                try:
+                    if hocr or pdf or draw or icdar:
+                        raise InputError(f"{video}: a video gives plain text, --json or --csv only")
+                    with progress_within(video) as file:
+                        yield from ((video, track) for track in reader.read_video(file, **settings))
+                except InputError as error:
+                    batch.fail(error)
+
     if hocr:
-        pieces = hocr_document(page.to_dict() for page in written)
-    elif as_json:
-        pieces = (json.dumps(page.to_dict()) + "\n" for page in written)
+        pieces = hocr_document(page.to_dict() for page in results() if not isinstance(page, tuple))
+    elif as_csv:
+        pieces = as_table(results())
     else:
-        pieces = _as_csv(written) if as_csv else (_as_text(page, single) for page in written)
+        pieces = (as_object(found) if as_json else as_text(found, batch.single) for found in results())
     for piece in pieces:
         sys.stdout.write(piece)
         sys.stdout.flush()
     batch.finish()
-
-
-def _as_text(page: "Page", single: bool) -> str:
-    title = f"{page.source}, page {page.number}" if page.number > 1 else None if single else page.source
-    return f"==> {shown(title)} <==\n" * bool(title) + "".join(f"{printable(line.text)}\n" for line in page.lines)
-
-
-def _as_csv(pages: Iterable["Page"]) -> Iterator[str]:
-    yield csv_lines([_COLUMNS])
-    for page in pages:
-        rows = (
-            (row["block"], row["line"], printable(word.text), row["confidence"], *word.box)
-            for word, row in zip(page.words, page.to_dict()["words"], strict=True)
-        )
-        yield csv_lines((shown(page.source), page.number, *row) for row in rows)
 
 
 @dataclass

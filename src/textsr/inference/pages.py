@@ -17,11 +17,7 @@ from textsr.results import Block, Line, Page, Word
 
 def make_page(photo: Photo, read: Upright, engine: Engine, constraint: Constraint | None, least: float) -> Page:
     """The words with a confidence of at least `least`, in reading order and in the photo's own pixels."""
-    words = [word for word in read.words if word.confidence >= least]
-    if constraint:
-        in_order = [word for block in _arranged(read.words)[0] for line in block for word in line]
-        words = matches(in_order, engine, constraint, least)
-    blocks, way = _arranged(words)
+    blocks, way = _arranged(wanted(read.words, engine, constraint, least))
     linear, shift = read.to_photo[:, :2], read.to_photo[:, 2]
 
     def placed(word: Candidate) -> Word:
@@ -31,6 +27,14 @@ def make_page(photo: Photo, read: Upright, engine: Engine, constraint: Constrain
     x, y = linear @ way
     angle = 180 - (180 - round(float(np.degrees(np.arctan2(-y, x))), 1)) % 360
     return Page([Block([Line(list(map(placed, line))) for line in block]) for block in blocks], round(angle, 1), photo)
+
+
+def wanted(words: list[Candidate], engine: Engine, constraint: Constraint | None, least: float) -> list[Candidate]:
+    """The words, or the constraint's matches among them, that have a confidence of at least `least`."""
+    if constraint is None:
+        return [word for word in words if word.confidence >= least]
+    in_order = [word for block in _arranged(words)[0] for line in block for word in line]
+    return matches(in_order, engine, constraint, least)
 
 
 def _arranged(words: list[Candidate]) -> tuple[list[list[list[Candidate]]], np.ndarray]:

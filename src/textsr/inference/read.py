@@ -25,11 +25,11 @@ _PAGE_WORDS = 20
 """With so many words that all run one way, a turned photo is a page, and worth reading again upright."""
 
 
-def photo_candidates(
-    photo: Image.Image, spotter: Spotter, engine: Engine
+def region_candidates(
+    photo: Image.Image, found: Sequence[Region], spotter: Spotter, engine: Engine
 ) -> tuple[list[Candidate], list[list[Candidate]]]:
     """The words as found and read once, and those of each proposal for the doubtful ones."""
-    found = aligned(detect(spotter, photo))
+    found = aligned(found)
     first = in_lines(found, engine.overhang) if engine.reads_lines else found
     setting = Setting(regions=len(found))
     [words] = read_regions(engine, photo, [first], setting)
@@ -39,7 +39,7 @@ def photo_candidates(
 
 def read_photo(photo: Image.Image, spotter: Spotter, engine: Engine) -> list[Candidate]:
     """Every word of a photo, however doubtful."""
-    return select(*photo_candidates(photo, spotter, engine))
+    return select(*region_candidates(photo, detect(spotter, photo), spotter, engine))
 
 
 class Upright(NamedTuple):

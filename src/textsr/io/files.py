@@ -12,6 +12,14 @@ SUFFIXES = {
     *(".avif", ".avifs", ".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx", ".ppm", ".pgm", ".pbm", ".pnm", ".pfm"),
     *(".heic", ".heics", ".heif", ".heifs", ".hif", ".pdf"),
 }
+VIDEO_SUFFIXES = {
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".asf"),
+    *(".flv", ".ogv", ".mxf", ".dv", ".h264", ".264", ".hevc", ".h265", ".mjpeg", ".ivf", ".y4m"),
+}
+
+
+def is_video(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in VIDEO_SUFFIXES
 
 
 def _refuse(error: InputError) -> None:

@@ -69,7 +69,7 @@ def page_ranges(choice: PageChoice) -> Sequence[range]:
 
 def load_image(source: ImageSource, upright: bool = True) -> Image.Image:
     """One RGB image. A file of several pages is refused, so that none is lost unnoticed."""
-    with _named_errors(label(source)), _opened(_content(source)) as pages:
+    with named_errors(label(source)), _opened(_content(source)) as pages:
         _check_one(pages)
         return upright_rgb(pages[0]().image, upright)
 
@@ -79,13 +79,13 @@ def load_photos(
 ) -> Iterator[tuple[Photo, Image.Image] | InputError]:
     """Each chosen page in turn. A page or a file that cannot be opened gives its error in its place."""
     try:
-        with _named_errors(label(source)), _opened(content := _content(source), dpi) as pages:
+        with named_errors(label(source)), _opened(content := _content(source), dpi) as pages:
             numbers = _numbers(pages, chosen)
             if only_one:
                 _check_one(numbers)
             for number in numbers:
                 try:
-                    with _named_errors(label(source) + f", page {number}" * (len(pages) > 1 or is_pdf(pages))):
+                    with named_errors(label(source) + f", page {number}" * (len(pages) > 1 or is_pdf(pages))):
                         leaf = pages[number - 1]()
                         image = upright_rgb(leaf.image)
                 except InputError as error:
@@ -97,7 +97,7 @@ def load_photos(
 
 
 def page_numbers(source: ImageSource, chosen: Sequence[range] | None = None) -> list[int]:
-    with _named_errors(label(source)), _opened(_content(source)) as pages:
+    with named_errors(label(source)), _opened(_content(source)) as pages:
         return _numbers(pages, chosen)
 
 
@@ -139,7 +139,7 @@ _decode_again = lru_cache(maxsize=1)(load_image)
 
 
 @contextmanager
-def _named_errors(name: str) -> Iterator[None]:
+def named_errors(name: str) -> Iterator[None]:
     try:
         yield
     except Image.DecompressionBombError as error:
@@ -158,15 +158,15 @@ def _opened(source: Any, dpi: float | None = None) -> Iterator[Pages]:
     elif isinstance(source, np.ndarray | torch.Tensor):
         yield [lambda: Leaf(from_array(source))]
     elif isinstance(source, str | os.PathLike | bytes):
-        file = io.BytesIO(source) if isinstance(source, bytes) else _regular(source).open("rb")
+        file = io.BytesIO(source) if isinstance(source, bytes) else open_regular(source)
         with file, file_pages(file, dpi) as pages:
             yield pages
     else:
         raise ValueError("expected a path, bytes, a binary file, a PIL image, an array or a tensor")
 
 
-def _regular(path: str | os.PathLike[str]) -> Path:
+def open_regular(path: str | os.PathLike[str]) -> BinaryIO:
     """Opening a named pipe could wait for ever."""
     if not stat.S_ISREG(mode := os.stat(path).st_mode):  # noqa: PTH116 (Path("") is the working directory)
         raise ValueError("is a folder" if stat.S_ISDIR(mode) else "is not a regular file; send a stream to `-`")
-    return Path(path)
+    return Path(path).open("rb")
