@@ -29,6 +29,17 @@ seed_everything: ${seed}
 ckpt_path: ${resume}
 
 hydra:
+  output_subdir: null # job.yaml has it all, and Hydra would write this before a used folder is refused
+  callbacks:
+    new_sweep:
+      _target_: textsr.training.jobs.NewSweep
+  help:
+    template: |
+      textsr train experiment=NAME [key=value ...]     trains; with -m and key=a,b,c it sweeps
+
+      $APP_CONFIG_GROUPS
+      Common keys: 'words=[FOLDER]', 'scenes=[FOLDER]', 'pairs=[FOLDER]', steps, time=DD:HH:MM:SS, lr, batch_size,
+      weights, resume=FOLDER/last.ckpt, hydra.run.dir=FOLDER. With an experiment, `--cfg job` prints them all.
   run:
     dir: runs/${hydra.runtime.choices.experiment}/${now:%Y-%m-%d_%H-%M-%S}
   sweep:

@@ -4,6 +4,6 @@ class_path: pytorch_lightning.loggers.WandbLogger
 init_args:
   save_dir: ${hydra:runtime.output_dir}
   project: textsr
-  name: ${name}
+  name: ${name} ${hydra:job.override_dirname}
 dict_kwargs:
   mode: offline

@@ -9,6 +9,7 @@ from PIL import Image
 from pytorch_lightning import LightningModule
 from pytorch_lightning.callbacks import Timer
 from torch import Tensor
+from torch.nn.parallel import DistributedDataParallel
 from torchmetrics import Metric
 
 from textsr.errors import InputError
@@ -49,6 +50,9 @@ class NetworkModule(LightningModule):
         self.network = network
         self.optimisation = optimisation
         self.samples_seen, self.progress = 0, 0.0
+        self.latest_scores: dict[str, float] = {}
+        """Of the last validation or test. The first is the one that ranks runs."""
+        self._own_optimiser: torch.optim.Optimizer | None = None
         self._frozen: list[Network] = []
         for name in optimisation.frozen:
             try:
@@ -77,9 +81,12 @@ class NetworkModule(LightningModule):
     def configure_optimizers(self) -> torch.optim.Optimizer:
         trained = [(name, parameter) for name, parameter in self.named_parameters() if parameter.requires_grad]
         if self.optimisation.method == "adam":
-            return torch.optim.Adam(trained, self.optimisation.lr, betas=(0.5, 0.999))
-        dtype = torch.bfloat16 if self.trainer.precision == "bf16-mixed" else torch.float32
-        return Muon(trained, self.optimisation.lr, self.optimisation.weight_decay, dtype)
+            optimiser: torch.optim.Optimizer = torch.optim.Adam(trained, self.optimisation.lr, betas=(0.5, 0.999))
+        else:
+            dtype = torch.bfloat16 if self.trainer.precision == "bf16-mixed" else torch.float32
+            optimiser = Muon(trained, self.optimisation.lr, self.optimisation.weight_decay, dtype)
+        self._own_optimiser = optimiser
+        return optimiser
 
     def _measure_progress(self) -> float:
         """How much of the run is done, by `max_steps` or `max_time`, whichever is nearer."""
@@ -95,12 +102,20 @@ class NetworkModule(LightningModule):
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         self.progress = self._measure_progress()
-        rate = self.optimisation.rate(self.global_step, self.progress)
-        for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = rate
-        if self.optimisation.method == "muon":  # a checkpoint would otherwise bring back its own value
-            self.trainer.optimizers[0].param_groups[0]["weight_decay"] = self.optimisation.weight_decay
-        self.log("lr", self._figure(rate), batch_size=1)
+        optimiser = self.trainer.optimizers[0]
+        if optimiser is self._own_optimiser and not self.trainer.lr_scheduler_configs:  # or the rate is the user's
+            for group in optimiser.param_groups:
+                group["lr"] = self.optimisation.rate(self.global_step, self.progress)
+            if self.optimisation.method == "muon":  # a checkpoint would otherwise bring back its own value
+                optimiser.param_groups[0]["weight_decay"] = self.optimisation.weight_decay
+        self.log("lr", self._figure(optimiser.param_groups[0]["lr"]), batch_size=1)
+
+    def on_validation_start(self) -> None:
+        """DDP would share the buffers in the first forward pass, which a rank without a sample never makes."""
+        if isinstance(wrapper := self.trainer.strategy.model, DistributedDataParallel):
+            for buffer in self.buffers():
+                torch.distributed.broadcast(buffer, 0)
+            wrapper.require_forward_param_sync = False
 
     def _figure(self, value: float) -> Tensor:
         """Given a plain number, Lightning would wait for the GPU while it copies it there."""
@@ -141,9 +156,9 @@ class NetworkModule(LightningModule):
 
     def _log_scores(self, stage: str) -> None:
         """Every rank comes here, even one that had no batch: metrics wait for them all."""
-        self.log_dict(
-            {f"{stage}/{name}": score for name, score in self.scores().items()}, prog_bar=True, sync_dist=True
-        )
+        scores = {f"{stage}/{name}": score for name, score in self.scores().items()}
+        self.log_dict(scores, prog_bar=True, sync_dist=True)
+        self.latest_scores = {name: float(score) for name, score in scores.items()}
         for metric in self.children():
             if isinstance(metric, Metric):
                 metric.reset()

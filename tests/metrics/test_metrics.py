@@ -48,6 +48,10 @@ def test_tssim_is_the_supplements_luminance_times_contrast_times_structure():
         scores.append(luminance * contrast * structure)
     assert TSSIM()(*triple) == pytest.approx(np.mean(scores), abs=1e-5)
     assert TSSIM()(base, base, base) == pytest.approx(1, abs=1e-5)
+    with pytest.raises(ValueError, match="takes 3 batches"):
+        TSSIM()(base, base)
+    with pytest.raises(ValueError, match="11x11 or more"):
+        SSIM()(base[:, :, :8], base[:, :, :8])
 
 
 def test_degradations_follow_their_formulas():

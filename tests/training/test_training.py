@@ -5,6 +5,7 @@ import random
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -18,11 +19,13 @@ import torch
 from drawn import sign, word_image
 from omegaconf import OmegaConf
 from PIL import ImageFont
+from pytorch_lightning import Callback, Trainer
 
 import textsr
 from textsr.base_module import Optimisation
 from textsr.data.scenes import SceneData
 from textsr.data.synthetic.fonts import Fonts
+from textsr.recognition.module import RecognizerModule
 from textsr.training import lightning
 from textsr.training.check import experiment_data
 from textsr.training.config import CONF, compose_job
@@ -84,7 +87,9 @@ def test_a_run_from_nothing_is_reproduced_by_its_saved_config(tmp_path, data, ex
     config = ["--config", str(first / "config.yaml")]
     with pytest.raises(SystemExit, match="holds a run already"):
         lightning.main(["fit", *config])
+    before = contents(first)
     lightning.main(["fit", *config, "--trainer.default_root_dir", str(tmp_path / "second")])
+    assert contents(first) == before
     states = (load(experiment, tmp_path / name).state_dict() for name in ("first", "second"))
     torch.testing.assert_close(*states, atol=0, rtol=0)
 
@@ -230,20 +235,67 @@ def test_wandb_logs_offline(tmp_path, data):
     assert list(tmp_path.glob("wandb/offline-run-*/files/media/images/*.png"))
 
 
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_used_folder_is_left_as_it_is(command, tmp_path, data):
+    command("export", "-o", export := tmp_path / "export")
+    before = contents(export)
+    with pytest.raises(SystemExit, match="holds weights already"):
+        fit(tmp_path, [*small("enhancer", data), f"trainer.default_root_dir={export}"])
+    assert contents(export) == before
+
+
+def test_a_misspelled_key_is_refused(tmp_path, data):
+    arguments = [*TEXTSR, "train", *small("tatt_fast", data), "+alhpa=5", f"hydra.run.dir={tmp_path}"]
+    assert "no setting `alhpa`" in subprocess.run(arguments, capture_output=True, text=True, check=False).stderr
+
+
+class Stop(Callback):
+    def on_train_batch_start(self, trainer, *_):
+        if trainer.global_step == 2:
+            signal.raise_signal(signal.SIGTERM)
+
+
+def test_a_stopped_run_saves_whatever_its_callbacks(tmp_path, data):
+    own = "trainer.callbacks=[{class_path:test_training.Stop},{class_path:pytorch_lightning.callbacks.ModelCheckpoint}]"
+    with pytest.raises(SystemExit, match="143"):
+        fit(tmp_path, [*small("enhancer", data, steps=99), own, "trainer.val_check_interval=1"])
+    assert (record(tmp_path, "enhancer")["steps"], record(tmp_path / "best", "enhancer")["steps"] < 3) == (3, True)
+    assert textsr.Reader(enhancer=tmp_path / "best").enhance(word_image("any"))
+
+
+def test_a_users_own_learning_rate_stays(data):
+    class Mine(RecognizerModule):
+        def configure_optimizers(self):
+            return torch.optim.SGD(self.parameters(), 0.123)
+
+    trainer = Trainer(accelerator="cpu", max_steps=1, limit_val_batches=0, logger=False, enable_checkpointing=False)
+    trainer.fit(Mine(load("recognizer", "fast"), Optimisation()), experiment_data(small("recognizer", data)))
+    assert trainer.optimizers[0].param_groups[0]["lr"] == 0.123
+
+
 def test_a_sweep_survives_a_failed_job_and_becomes_a_table(command, tmp_path, data):
     sweep = [*TEXTSR, "train", "-m", *small("tatt_fast", data), "alpha=oops,0.1", f"hydra.sweep.dir={tmp_path}"]
     assert subprocess.run(sweep, check=False).returncode == 1
+    before = contents(tmp_path)
+    assert subprocess.run([*sweep, "beta=7"], check=False).returncode == 1
+    assert contents(tmp_path) == before
+    (tmp_path / "0/job.yaml").write_text((tmp_path / "0/job.yaml").read_text().replace("max_steps: 2", "max_steps: 5"))
     status, out, _ = command("evaluate", "sweep", tmp_path, data / "pairs", "--json", "--plot", tmp_path / "plot.png")
     rows = {row["alpha"]: row for row in map(json.loads, out.splitlines())}
     assert (status, rows["oops"]["status"], rows[0.1]["status"]) == (0, "failed", "done")
     assert rows[0.1]["textzoom_psnr"] > 10
+    assert rows["oops"]["trainer.max_steps"] == "5"
     assert (tmp_path / "plot.png").is_file()
 
 
 @pytest.mark.parametrize("experiment", ["recognizer", "spotter_end_to_end", "tatt"])
 def test_two_processes_train_in_step(tmp_path, data, experiment):
     """DDP fails on an unused parameter. The probe reports each rank's batches, rate and counts."""
-    probe = "trainer.callbacks=[{class_path:ddp_probe.Probe}]", "trainer=ddp_cpu", "time=00:00:05:00"
+    callbacks = "trainer.callbacks=[{class_path:ddp_probe.Probe},{class_path:textsr.training.callbacks.SamplePictures}]"
+    probe = callbacks, "trainer=ddp_cpu", "time=00:00:05:00", "trainer.val_check_interval=1"
     OmegaConf.save(compose_job([*small(experiment, data), *probe], tmp_path), tmp_path / "job.yaml")
     command = [*TEXTSR, "lightning", "fit", "--config", tmp_path / "job.yaml"]
     subprocess.run(command, check=True, timeout=240, cwd=Path(__file__).parent)
@@ -253,7 +305,8 @@ def test_two_processes_train_in_step(tmp_path, data, experiment):
     assert first["weights"] == second["weights"]
     assert first["rates"] == second["rates"]
     assert first["scores"] == second["scores"]
-    assert (first["validated"], second["validated"]) in {(1, 0), (3, 2)}
+    assert (first["validated"], second["validated"]) in {(2, 0), (6, 4)}
+    assert record(tmp_path, role_of(experiment))["finished"]
 
 
 @pytest.mark.parametrize("preset", ["gpu", "ddp", "nodes"])

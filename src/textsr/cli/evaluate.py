@@ -50,11 +50,12 @@ def scenes(
     """Detection and end-to-end scores on photos, under each protocol."""
     if results and (turn or split != "all"):
         raise typer.BadParameter("--turn and --split do not apply to --results")
-    from textsr.evaluation.scenes import read_by, result_files, score_scenes
+    from textsr.evaluation.scenes import detector_alone, read_by, result_files, score_scenes
 
     reader = new_reader(spotter=spotter, recognizer=recognizer, device=device)
     found = result_files(results, truth, yx) if results else read_by(reader, truth, split, turn)
-    print_rows(score_scenes(found, iou, lexicon), as_json)
+    rows = score_scenes(found, iou, lexicon)
+    print_rows(rows if results else [*rows, detector_alone(reader, truth, split, turn, iou)], as_json)
 
 
 @app.command()

@@ -99,7 +99,9 @@ def read_labelled(source: Path) -> list[WordRecord]:
     """Words that must have texts, as for training or scoring a recognizer."""
     if not is_database(source) and not find_listing(source, _WORD_LISTINGS):
         raise InputError(f"{source}: has no label file; add a labels.tsv with a file name, a tab and its text a line")
-    return read_words(source)
+    if (words := read_words(source)) and not any(word.text for word in words):
+        raise InputError(f"{source}: its labels have no texts; give a file name, a tab and its text a line")
+    return words
 
 
 def read_labelled_words(sources: Sequence[Path], split: Split) -> list[WordRecord]:

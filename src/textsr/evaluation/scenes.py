@@ -64,6 +64,14 @@ def read_by(reader: Reader, source: Path, split: Split = "all", degrees: float =
         yield image_key(record.image.name), [Instance(word.polygon, word.text) for word in page.words], truths.pop(0)
 
 
+def detector_alone(reader: Reader, source: Path, split: Split = "all", degrees: float = 0, iou: float = 0.5) -> Row:
+    """The `detection` protocol for `detect`. That of `read` counts only the words that the recognizer can read."""
+    metric = DetectionScore(iou)
+    for photo, truth in (_turned(record, degrees) for record in read_split(read_scenes, [source], split)):
+        metric.update([Instance(outline, "") for outline in reader.detect(photo)], truth)
+    return {"protocol": "detector-alone"} | {key: percent(value) for key, value in metric.compute().items()}
+
+
 def result_files(results: Path, source: Path, yx: bool = False) -> list[Scene]:
     """Another tool's result files against the truth, whose images are not needed. A missing file means no words.
 

@@ -1,7 +1,8 @@
 """A sweep's folder as Table 1 of TATT's supplement, and as a plot."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from omegaconf import OmegaConf
@@ -15,16 +16,23 @@ from textsr.reader import Reader
 
 _SCORES = ("accuracy", "textzoom_psnr", "textzoom_ssim")
 _WEIGHTS = ("alpha", "beta")
+_SHOWN_OR_OWN = re.compile(r"loss\.(alpha|beta)$|^seed_everything|^trainer\.(logger|default_root_dir)")
 
 
 def evaluate_sweep(folder: Path, judge: Judge, sources: Sequence[Path], split: Split = "all") -> list[Row]:
     """One row for each job under `folder`, with scores weighted over the sets. A job that did not finish has none."""
-    rows = []
-    for config_file in sorted(folder.rglob("job.yaml")):
-        config, job = OmegaConf.load(config_file), config_file.parent
+    rows, configs = [], {file.parent: OmegaConf.load(file) for file in sorted(folder.rglob("job.yaml"))}
+    settings = {job: dict(_leaves(OmegaConf.to_container(config))) for job, config in configs.items()}
+    swept = [
+        key
+        for key in dict.fromkeys(key for own in settings.values() for key in own)
+        if len({str(own.get(key)) for own in settings.values()}) > 1 and not _SHOWN_OR_OWN.search(key)
+    ]
+    for job, config in configs.items():
         row = {name: OmegaConf.select(config, f"model.init_args.loss.{name}") for name in _WEIGHTS}
         if None in row.values():
             raise InputError(f"{job}: not a run of an enhancer")
+        row |= {key.replace("init_args.", ""): str(settings[job].get(key)) for key in swept}
         row |= {"seed": OmegaConf.select(config, "seed_everything"), "status": "failed"}
         if _finished(job):
             scores = evaluate_pairs(Reader(enhancer=job), judge, sources, split, baselines=False)[-1]
@@ -36,6 +44,13 @@ def evaluate_sweep(folder: Path, judge: Judge, sources: Sequence[Path], split: S
         rows,
         key=lambda row: (row["status"], *(row[key] for key in ("beta", "alpha", "seed") if row["status"] == "done")),
     )
+
+
+def _leaves(tree: object, path: str = "") -> Iterator[tuple[str, object]]:
+    if isinstance(tree, dict):
+        yield from (leaf for key, branch in tree.items() for leaf in _leaves(branch, f"{path}.{key}"))
+    else:
+        yield path[1:], tree
 
 
 def _finished(job: Path) -> bool:

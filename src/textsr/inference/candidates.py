@@ -11,6 +11,7 @@ from textsr.geometry.outline import measure, section
 from textsr.geometry.polygons import best_of
 from textsr.inference.detection import Region
 from textsr.inference.engines import Engine, View
+from textsr.inference.ink import UNSPOTTED
 from textsr.recognition.decoding import Piece
 from textsr.recognition.score import Setting
 from textsr.text.alphabet import UNREADABLE, bare
@@ -21,8 +22,6 @@ Proposal = Sequence[Region]
 _WHOLENESS, _FOREIGN_LETTERS = 1.2, 4
 _HALF_A_LETTER, _AGREEMENT = 0.3, 0.55
 """In text heights: from a character's place to its word's end; and how near to that a spotter's outline must end."""
-_UNSPOTTED = 0.7
-"""The region score of a word in a line, where the spotter saw none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +35,12 @@ class Candidate:
 
     @property
     def merit(self) -> float:
-        """About the number of characters read rightly. A whole word counts for more than its parts."""
+        """About the number of characters read rightly. A word of the language counts for more than its parts."""
         text = self.piece.text
         letters = (
             max(self.setting.aspect, _FOREIGN_LETTERS) if text == UNREADABLE else (len(bare(text)) + len(text)) / 2
         )
-        return self.confidence * letters**_WHOLENESS
+        return self.confidence * letters ** (_WHOLENESS if self.piece.favour else 1)
 
 
 def merit_of(words: Iterable[Candidate]) -> float:
@@ -60,8 +59,11 @@ def read_regions(
 
 
 def select(words: Sequence[Candidate], proposed: Iterable[list[Candidate]]) -> list[Candidate]:
-    """Best first, a proposal's words replace those that they overlap if they have more merit than those together."""
-    groups = sorted(filter(None, proposed), key=merit_of, reverse=True)
+    """A proposal's words replace those that they overlap if they have more merit than those together.
+
+    The least go first, so that a join must beat its halves as they are once mended.
+    """
+    groups = sorted(filter(None, proposed), key=merit_of)
     everyone, starts = (
         [*words, *(word for group in groups for word in group)],
         np.cumsum([len(words), *map(len, groups)]),
@@ -96,7 +98,7 @@ def _in_line(line: Region, span: np.ndarray, unit: float, room: np.ndarray, vagu
     spotted = np.stack([along.min(1), along.max(1)], 1)
     shared = np.minimum(spotted[:, 1], span[1]) - np.maximum(spotted[:, 0], span[0])
     if shared.max() <= 0:
-        return section(line.outline, *span), _UNSPOTTED
+        return section(line.outline, *span), UNSPOTTED
     member, own = line.members[shared.argmax()], spotted[shared.argmax()]
     span = own.clip(*room) if vague else span
     agrees = np.abs(own - span).max() < _AGREEMENT * unit

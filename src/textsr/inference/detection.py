@@ -54,14 +54,12 @@ class Region:
     members: tuple["Region", ...] = ()
     """Of a line: the words that the spotter found in it."""
     origin: Origin = "found"
-    was_turned: bool = False
-    """From how the spotter found it, to run as the others do."""
+    as_spotted: "Region | None" = None
+    """If it has been made to run as the photo's others do."""
 
     def turned(self, origin: Origin = "turned") -> "Region":
         readings = self.readings and (self.readings[1], self.readings[0])
-        return replace(
-            self, outline=turn_over(self.outline), readings=readings, origin=origin, was_turned=not self.was_turned
-        )
+        return replace(self, outline=turn_over(self.outline), readings=readings, origin=origin, as_spotted=None)
 
     @property
     def sure(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from textsr.geometry.layout import arrange
-from textsr.geometry.outline import box_round, measure
+from textsr.geometry.outline import box_round
 from textsr.inference.candidates import Candidate
 from textsr.inference.engines import Engine
 from textsr.inference.matching import matches
@@ -17,7 +17,7 @@ from textsr.results import Block, Line, Page, Word
 
 def make_page(photo: Photo, read: Upright, engine: Engine, constraint: Constraint | None, least: float) -> Page:
     """The words with a confidence of at least `least`, in reading order and in the photo's own pixels."""
-    blocks, way = _arranged(wanted(read.words, engine, constraint, least))
+    blocks, way = _arranged(wanted(_with_initials(read.words), engine, constraint, least))
     linear, shift = read.to_photo[:, :2], read.to_photo[:, 2]
 
     def placed(word: Candidate) -> Word:
@@ -39,21 +39,29 @@ def wanted(words: list[Candidate], engine: Engine, constraint: Constraint | None
 
 def _arranged(words: list[Candidate]) -> tuple[list[list[list[Candidate]]], np.ndarray]:
     layout = arrange([word.outline for word in words], [any(map(str.isalpha, word.piece.text)) for word in words])
-    return [[_with_initial([words[index] for index in line]) for line in block] for block in layout.blocks], layout.way
+    return [[[words[index] for index in line] for line in block] for block in layout.blocks], layout.way
 
 
-def _with_initial(line: list[Candidate]) -> list[Candidate]:
-    """A dropped capital, which hangs from the top of its line, is part of the word that follows it."""
-    if len(line) < 3 or len(line[0].piece.text) > 1 or not line[0].piece.text.isupper():
-        return line
-    initial, rest, half = *line[:2], len(line[0].outline) // 2
-    height, corner = measure(rest.outline)[1], rest.outline[0]
-    drop = np.hypot(*(initial.outline[half] - rest.outline[-1]))
-    if drop < 0.6 * height or np.hypot(*(initial.outline[half - 1] - corner)) > height:
-        return line
-    if measure(initial.outline)[1] < 1.6 * height or not rest.piece.text[0].islower():
-        return line
-    points = np.concatenate([initial.outline, rest.outline])
-    whole = rest.piece._replace(text=initial.piece.text + rest.piece.text)
-    box, confidence = box_round(points, half), min(initial.confidence, rest.confidence)
-    return [replace(rest, piece=whole, outline=box, confidence=confidence), *line[2:]]
+def _with_initials(words: list[Candidate]) -> list[Candidate]:
+    """A dropped capital hangs from the top of its line, beside the next ones. It is part of the word after it."""
+    if len(words) < 4:
+        return words
+    boxes = np.array([(*word.outline.min(0), *word.outline.max(0)) for word in words])
+    heights, kept = boxes[:, 3] - boxes[:, 1], dict(enumerate(words))
+    for index, initial in enumerate(words):
+        if len(initial.piece.text) > 1 or not initial.piece.text.isalpha():
+            continue
+        left, top, right, bottom = boxes[index]
+        beside = (np.abs(boxes[:, 0] - right) < 1.5 * heights) & (1.6 * heights < bottom - top)
+        level = np.flatnonzero(beside & (np.abs(boxes[:, 1] - top) < 0.7 * heights))
+        if (
+            len(level) == 1
+            and (beside & (boxes[:, 1] > boxes[level, 3] - 0.3 * heights) & (boxes[:, 1] < bottom)).any()
+        ):
+            rest = words[follower := int(level[0])]
+            if rest.piece.text[0].islower() and {index, follower} <= kept.keys():
+                whole = rest.piece._replace(text=initial.piece.text.upper() + rest.piece.text, steps=None)
+                outline = box_round(np.array([(left, boxes[follower, 1]), boxes[follower, 2:]]), len(rest.outline) // 2)
+                kept[follower] = replace(rest, piece=whole, outline=outline)
+                del kept[index]
+    return list(kept.values())

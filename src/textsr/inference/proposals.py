@@ -38,16 +38,16 @@ def for_photo(
     sure = [word for word in words if word.piece.chance > DOUBTFUL]
     doubted, alone = _uncovered(spotted, sure), set(first)
     yield from ([replace(member, origin="apart")] for member in doubted if member not in alone)
+    yield from ([member.as_spotted] for member in doubted if member.as_spotted)
     yield from _joined(words, language)
 
     clear = sorted((m for m in doubted if m.score > _CLEARLY_TEXT), key=lambda m: -measure(m.outline)[1])
     settled = sum(len(word.piece.text) > 2 for word in sure) > len(spotted) / 4
     unread = _uncovered(clear, [word for word in words if word.piece.chance > UNREAD])
     blank = _uncovered(unread, words)
-    for (
-        member
-    ) in unread:  # among words that read well, a small one that reads badly is far likelier blurred than turned
-        if not settled or member.was_turned or member in blank or measure(member.outline)[1] > _LEGIBLE_HEIGHT:
+    # Among words that read well, a small one that reads badly is far likelier blurred than turned.
+    for member in unread:
+        if not settled or member in blank or measure(member.outline)[1] > _LEGIBLE_HEIGHT:
             yield [member.turned()]
     for member in [] if settled else sorted(blank, key=lambda member: -measure(member.outline)[0])[:_MOST_CLOSE_UPS]:
         flipped = Region(mirrored(member.outline), member.score, origin="mirrored")

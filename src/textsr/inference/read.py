@@ -30,8 +30,8 @@ def region_candidates(
 ) -> tuple[list[Candidate], list[list[Candidate]]]:
     """The words as found and read once, and those of each proposal for the doubtful ones."""
     found = aligned(found)
-    first = in_lines(found, engine.overhang) if engine.reads_lines else found
-    setting = Setting(regions=len(found))
+    first = in_lines(photo, found, engine.overhang) if engine.reads_lines else found
+    setting = Setting(regions=max(len(found), 1))
     [words] = read_regions(engine, photo, [first], setting)
     others = list(proposals.for_photo(photo, first, words, spotter, engine.decoder.language))
     return words, read_regions(engine, photo, others, setting)

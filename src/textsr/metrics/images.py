@@ -4,11 +4,12 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
+from textsr.errors import InputError
 from textsr.metrics.similarity import SSIM_C1, SSIM_C2, TSSIM_C1, TSSIM_C2, WINDOW, structural_similarity
 
 
 class _MeanScore(Metric):
-    higher_is_better = True
+    higher_is_better, images = True, 2
     total: Tensor
     count: Tensor
 
@@ -21,6 +22,9 @@ class _MeanScore(Metric):
         raise NotImplementedError
 
     def update(self, *images: Tensor) -> None:
+        if len(images) != self.images or len({image.shape for image in images}) > 1 or images[0].ndim != 4:
+            shapes = ", ".join(str(tuple(image.shape)) for image in images)
+            raise InputError(f"{type(self).__name__} takes {self.images} batches of one shape, not {shapes}")
         scores = self.scores(*images)
         self.total += scores.sum()
         self.count += scores.numel()
@@ -54,6 +58,8 @@ class SSIM(_MeanScore):
 
     def scores(self, *images: Tensor) -> Tensor:
         rim = WINDOW // 2
+        if min(images[0].shape[2:]) < WINDOW:
+            raise InputError(f"SSIM needs images of {WINDOW}x{WINDOW} or more, not {tuple(images[0].shape[2:])}")
         return structural_similarity(images, SSIM_C1, SSIM_C2)[..., rim:-rim, rim:-rim].mean((1, 2, 3))
 
 
@@ -66,6 +72,8 @@ class TextZoomSSIM(_MeanScore):
 
 class TSSIM(_MeanScore):
     """The mean over image triples of TATT's triplex similarity. `update` takes three batches."""
+
+    images = 3
 
     def __init__(self, c1: float = TSSIM_C1, c2: float = TSSIM_C2) -> None:
         super().__init__()

@@ -23,7 +23,7 @@ class RecurrentPositions(nn.Module):
         super().__init__()
         self.table = nn.Parameter(torch.randn(_COLUMNS, _ROWS * WIDTH))
         self.gru = nn.GRU(_ROWS * WIDTH, _ROWS * WIDTH // 2, bidirectional=True)
-        self.register_buffer("constant", None, persistent=False)
+        self.constant = None  # not a buffer, which DDP would expect every rank to have filled
         self.register_load_state_dict_post_hook(lambda module, _: setattr(module, "constant", None))
 
     def train(self, mode: bool = True) -> Self:
@@ -36,7 +36,7 @@ class RecurrentPositions(nn.Module):
     def forward(self) -> Tensor:
         if self.training:
             return self.scan()
-        if self.constant is None:
+        if self.constant is None or self.constant.device != self.table.device:
             self.constant = self.scan().detach()
         return self.constant
 

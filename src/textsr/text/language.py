@@ -22,6 +22,8 @@ _MOST_WORDS = 110_000
 _MOST_FAVOUR = 9.0
 _FAVOUR_BASE, _FAVOUR_A_LETTER, _FAVOUR_BY_RANK = 3.45, 1.63, 0.74
 """Fitted to English validation words."""
+_FAVOUR_OF_NUMBERS = 1.5
+"""A lone 0 is commoner than a lone O."""
 _EVERYDAY = 130
 """A word of one or two letters must be among so many commonest to count as one."""
 
@@ -46,11 +48,13 @@ class Language:
         return letters + letter if has_prefix(self._spellings, letters + letter) else None
 
     def favour(self, spelling: str) -> float:
-        """The log of how much likelier a spelling is than its looks alone say; 0 unless it is a word.
+        """The log of how much likelier a spelling is than its looks alone say; 0 unless it is a word or a number.
 
         Common words get more, and so do long ones, which a misreading seldom spells by chance. Almost any one or two
         letters are in a list, so they get none.
         """
+        if spelling.isdigit() and self._spellings:
+            return _FAVOUR_OF_NUMBERS
         if len(spelling) < 3 or (rank := self._rank(spelling)) is None:
             return 0.0
         odds = _FAVOUR_BASE + _FAVOUR_A_LETTER * len(spelling) - _FAVOUR_BY_RANK * math.log(rank + 100)

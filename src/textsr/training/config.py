@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 """A wheel carries the config tree; a checkout has it at the top."""
 
-_LIGHTNING_KEYS = ["seed_everything", "model", "data", "trainer", "ckpt_path"]
+LIGHTNING_KEYS = ["seed_everything", "model", "data", "trainer", "ckpt_path"]
 
 
 def lightning_config(config: DictConfig) -> DictConfig:
@@ -27,7 +27,7 @@ def lightning_config(config: DictConfig) -> DictConfig:
         raise InputError(re.sub(r"^InputError raised.*?: ", "", str(error)).split("\n    full_key")[0]) from error
     if missing := sorted(key for key in config if OmegaConf.is_missing(config, key)):  # type: ignore[type-var]
         raise InputError(f"this experiment needs a value for `{missing[0]!s}`")
-    return OmegaConf.masked_copy(config, _LIGHTNING_KEYS)
+    return OmegaConf.masked_copy(config, LIGHTNING_KEYS)
 
 
 def compose_job(overrides: Sequence[str], folder: Path) -> DictConfig:
