@@ -12,7 +12,7 @@ import matplotlib
 import numpy as np
 import pytest
 from drawn import SIGN_WORDS, WORDS, page_image, sign, word_image
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 import textsr
 from benchmarks import hard_cases
@@ -59,7 +59,9 @@ def test_a_page_keeps_its_lines_case_and_punctuation(reader):
 def test_a_few_lines_are_print_only_if_even_in_height(reader, last_size, is_print):
     image = page_image([(20, 20, "fresh bread baked daily"), (20, 60, "open from half past eight")], (640, 220), 24)[0]
     ImageDraw.Draw(image).text((20, 110), "Harbour Food Hall", "black", ImageFont.load_default(last_size))
-    assert any(region.members for region in in_lines(detect(reader.models.spotter(), image), 0)) == is_print
+    shade = Image.linear_gradient("L").resize(image.size).point(lambda value: 255 - value // 2)
+    wall = ImageChops.multiply(image, shade.convert("RGB"))  # on plain paper, any text is print
+    assert any(region.members for region in in_lines(wall, detect(reader.models.spotter(), wall), 0)) == is_print
     assert reader.read(image).lines[-1].text == "Harbour Food Hall"
 
 

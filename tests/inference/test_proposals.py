@@ -60,7 +60,7 @@ def word(text, confidence, left, right):
 )
 def test_words_stay_unless_a_proposal_outweighs_all_that_it_overlaps(proposed, kept):
     words = select([word("Har", 0.9, 0, 30), word("bor", 0.4, 30, 70)], proposed)
-    assert " ".join(word.piece.text for word in words) == kept
+    assert " ".join(word.piece.text for word in sorted(words, key=lambda word: word.outline[0, 0])) == kept
 
 
 def test_a_faint_region_counts_against_a_short_word_most(reader):

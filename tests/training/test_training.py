@@ -319,9 +319,10 @@ def test_gpu_presets_compose_without_rescaling(tmp_path, preset):
     )
 
 
-def test_the_how_to_runs(tmp_path):
+def test_the_how_to_runs(command, tmp_path, monkeypatch):
     """Its commands as written, with two steps in place of minutes."""
     root = Path(__file__).parents[2]
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(root / "examples")
     block = re.search(r"```sh\n(.*?)```", (root / "docs/fine-tuning.md").read_text(encoding="utf-8"), re.S)[1]
     for line in block.replace("meters", "accents").splitlines():
@@ -329,7 +330,10 @@ def test_the_how_to_runs(tmp_path):
         arguments += (
             ["steps=2"] if arguments[0] == "train" else ["--split=validation"] if arguments[0] == "evaluate" else []
         )
-        subprocess.run([*(TEXTSR if program == "textsr" else [sys.executable]), *arguments], cwd=tmp_path, check=True)
+        if program == "textsr" and arguments[0] != "train":
+            assert command(*arguments)[0] == 0
+        else:
+            subprocess.run([*(TEXTSR if program == "textsr" else [sys.executable]), *arguments], check=True)
     assert load("recognizer", tmp_path / "runs/accents").abilities == load("recognizer", "fast").abilities
     assert load("recognizer", tmp_path / "runs/accents").ranges.keys() == load("recognizer", "fast").ranges.keys()
     assert "ñ" in load("recognizer", tmp_path / "runs/accents").alphabet

@@ -61,7 +61,9 @@ def _gutters(words: Words) -> Iterator[_Gutter]:
             continue
         x = left[start] - _LEAST_GUTTER * height
         flush, spanning = np.abs(left - left[start]) < _FLUSH * height, (left >= x) & (reach < x)
-        across = (left < x) & (right > x) & (right - left > _SPECK * height) | spanning & ~flush
+        across = (left < x) & (right > x) & (right - left > _SPECK * height)
+        # A page's tilt is known only roughly, so a line after a wide gap may start a little off the others.
+        across |= spanning & ~flush & ~(after_gap & (left < left[start] + 2 * _FLUSH * height))
         ceiling = bottom[across & (y < y[start])].max(initial=-np.inf)
         beside = (y > ceiling) & (y < top[across & (y >= y[start])].min(initial=np.inf))
         untried &= ~(beside & flush)
@@ -102,4 +104,5 @@ def _prose(words: Words, side: np.ndarray, edge: np.ndarray) -> np.ndarray:
     """The levels of the long lines on one side of a strip, or none if those at its `edge` are short on the whole."""
     counts = np.bincount(words.run[side], words.wordy[side], words.run.max() + 1)[words.run[edge]]
     levels = words.boxes[edge][:, 1::2].mean(1)
-    return levels[counts >= 3] if len(counts) and counts.mean() >= _PROSE_WORDS else levels[:0]
+    usual = np.sort(counts)[int(len(counts) > _PROSE_LINES) :]  # a heading, or a paragraph's last line, may be short
+    return levels[counts >= 3] if len(counts) and usual.mean() >= _PROSE_WORDS else levels[:0]

@@ -20,8 +20,8 @@ _HEIGHT, _MOST_PIXELS, _FAINTEST = 20, 4_000_000, 20
 """Text is seen at most so high; and the least contrast of ink."""
 LETTER = 1.35
 """Length over height, below which a region may be one letter."""
-_SPECK, _MARK, _TALLEST, _RULE, _SPACE = 0.13, 0.42, 4.5, 2.0, 0.6
-"""In text heights: the sizes of a speck, a mark and the tallest letter; the length of a rule; a gap in a word."""
+_SPECK, _MARK, _TALL, _TALLEST, _RULE, _SPACE = 0.13, 0.42, 2.0, 4.5, 2.0, 0.6
+"""In text heights: the sizes of a speck, a mark, a letter and an initial; the length of a rule; a gap in a word."""
 
 
 def is_plain(photo: Image.Image) -> bool:
@@ -53,7 +53,8 @@ def with_stray_ink(photo: Image.Image, found: Sequence[Region]) -> Ink:
         for other in own:
             stray = strays.words[other]
             strays.words[other] = replace(stray, score=max(stray.score, letter.score), as_spotted=letter)
-    return Ink(words + strays.words, strays.marks)
+    tallest = _TALL * np.median(heights) if found else np.inf  # more would be a picture or a bar
+    return Ink(words + [w for w in strays.words if w.as_spotted or measure(w.outline)[1] < tallest], strays.marks)
 
 
 def _strays(photo: Image.Image, found: Sequence[Region], usual: float | None) -> Ink:

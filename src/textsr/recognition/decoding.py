@@ -21,6 +21,8 @@ Constraint = Pattern | Lexicon
 
 _CLEAR = 0.9
 """Language does not change a spelling that is this likely."""
+_FOREIGN = 0.35
+"""The chance of another script from which a word is marked. No one Latin spelling is then as likely."""
 _PLAUSIBLE = 5.0
 """The word list is searched if the likeliest spelling has less favour than this."""
 _FAINTEST_LETTER, _FAINTEST_MATCH, _LONGEST_WORD = 0.002, 1e-6, 24
@@ -53,7 +55,10 @@ class Decoder(NamedTuple):
 
     def words(self, probabilities: np.ndarray) -> list[Piece]:
         """The words in (steps, classes) probabilities."""
-        best, space = probabilities.argmax(1), self.alphabet.find(" ") + 1
+        space, foreign = (self.alphabet.find(character) + 1 for character in (" ", UNREADABLE))
+        native = 1 - probabilities[:, foreign] * bool(foreign)
+        probabilities = _with_foreign_words(probabilities, space, foreign) if foreign else probabilities
+        best = probabilities.argmax(1)
         inked = (best != 0) & (best != space)
         firsts, lasts = (np.flatnonzero(inked & (np.diff(best, **{end: 0}) != 0)) for end in ("prepend", "append"))
         if not len(firsts):
@@ -71,6 +76,7 @@ class Decoder(NamedTuple):
         pieces = []
         for (first, last), (start, stop) in zip(pairwise(cuts), pairwise(borders), strict=True):
             word, chance = self._word(steps := probabilities[start:stop])
+            chance = 1 - float(native[start:stop].prod()) if word == UNREADABLE else chance
             span = (firsts[first] + 0.5) / len(best), (lasts[last - 1] + 0.5) / len(best)
             pieces.append(Piece(word, chance, *span, self.language.favour(bare(word)), steps))
         return [piece for piece in pieces if piece.text]
@@ -164,6 +170,20 @@ class Decoder(NamedTuple):
             gists = {word: probability for word, probability in words.items() if favour(word)} | gists
         most = favour(seen) if clear else math.inf
         return {spelling: chance * math.exp(min(favour(spelling), most)) for spelling, chance in gists.items()}
+
+
+def _with_foreign_words(probabilities: np.ndarray, space: int, foreign: int) -> np.ndarray:
+    """The mark for another script belongs to no one letter, so its chance is spread thinly over the word. Gather it."""
+    chances = probabilities[:, foreign]
+    if chances.sum() < _FOREIGN:
+        return probabilities
+    gathered = probabilities.copy()
+    for steps in np.split(np.arange(len(chances)), np.flatnonzero(probabilities.argmax(1) == space)):
+        if 1 - np.prod(1 - chances[steps]) > _FOREIGN:
+            signs = steps[(probabilities[steps, 0] < 0.97) & (probabilities[steps].argmax(1) != space)]
+            if len(signs):
+                gathered[signs[0] : signs[-1] + 1] = np.eye(1, probabilities.shape[1], foreign)
+    return gathered
 
 
 def _respelled(text: str, word: str) -> str:

@@ -114,7 +114,7 @@ def _check_sound(tensors: dict[str, Tensor]) -> None:
         values = tensor.flatten()
         if not values.float().sum().isfinite() and not (name.endswith("running_var") and values.min() >= 0):
             raise ValueError(f"{name} holds values that are not finite")
-        is_kernel = name.endswith("weight") and tensor.ndim > 1 and not name.startswith("head.")
+        is_kernel = name.endswith("weight") and tensor.ndim > 1 and not name.endswith("head.weight")
         if is_kernel and not all(run.any() for run in values.tensor_split(min(len(values) // _ZEROS + 1, 8))):
             raise ValueError(f"{name} is wholly or partly zeroed; the file is damaged")
 

@@ -1,7 +1,7 @@
 """The words of about a second of video, each with the frames in which it was seen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -86,29 +86,30 @@ class Watcher:
         top, bottom = (max(top, rows[0]), min(bottom, rows[1])) if rows else (top, bottom)
         if not (part := scene.pixels[top:bottom, left:right]).size:
             return
-        corner = np.float32((left, top))
-        regions = [replace(own, outline=own.outline + corner) for own in detect(self.spotter, Image.fromarray(part))]
-        trails = [follow(region.outline, scene, pixels) for region in regions]
+        corner = np.array((left, top), np.float32)
+        regions = detect(self.spotter, Image.fromarray(part))
+        trails = [follow(region.outline + corner, scene, pixels) for region in regions]
         for region, trail in zip(regions, trails, strict=True):
-            fuse_word(region.outline, trail, scene, pixels)
-        photo = Image.fromarray(scene.pixels)
+            fuse_word(region.outline + corner, trail, scene, pixels)
+        photo = Image.fromarray(part)
         words = select(*region_candidates(photo, regions, self.spotter, self.engine))
         words = wanted(words, self.engine, self.constraint, self.least)
-        taken = _taken([word.outline / scene.zoom for word in words], known, key.time)
+        taken = _taken([(word.outline + corner) / scene.zoom for word in words], known, key.time)
         own, spotted = (shapes([item.outline for item in some]) for some in (words, regions))
         shared = shared_areas(own, spotted)
         overlap = shared / (shapely.area(own)[:, None] + shapely.area(spotted) - shared + 1e-6)
         for word, shares, is_known in zip(words, overlap, taken, strict=True):
             if is_known:
                 continue
-            trail = trails[shares.argmax()] if shares.max() > 0.6 else follow(word.outline, scene, pixels)
-            outlines = [moved(word.outline, own) for own in trail.to_frames]
+            outline = word.outline + corner
+            trail = trails[shares.argmax()] if shares.max(initial=0) > 0.6 else follow(outline, scene, pixels)
+            outlines = [moved(outline, own) for own in trail.to_frames]
             if _is_passing_edge(outlines, scene.key, key.pixels.shape[1::-1]):
                 continue
             crop = to_image(cut_out(photo, word.outline, MARGIN))
             seen = Sighting(word.piece.text, word.confidence, {}, 0, key.time, outlines[scene.key], crop)
             runs = [({frames[n].time: outlines[n] for n in run}, frames[run[-1]].seconds) for run in _runs(trail.seen)]
-            yield [seen._replace(outlines=own, seconds=end) for own, end in runs], word.outline, trail
+            yield [seen._replace(outlines=own, seconds=end) for own, end in runs], outline, trail
 
 
 def _is_passing_edge(outlines: Sequence[np.ndarray], key: int, size: Sequence[int]) -> bool:
