@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from textsr.cli.console import print_rows
 from textsr.io.files import image_files
 from textsr.io.images import load_image
 from textsr.text.language import ENGLISH
+from textsr.text.lexicon import Lexicon
 
 PEER = {"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 2}
 THREADS, ROUNDS = 2, 3
@@ -115,6 +117,7 @@ def main(scratch: Path) -> None:
     torch.set_num_threads(THREADS)
     reader, engine = textsr.Reader(device="cpu"), RapidOCR(params=PEER)
     photos, word_files = sample("scenes/*-test", 90), sample("words/*-test", 1000)
+    receipts, lexicon = sample("pages/[sfw]*-test", 12), Lexicon(ENGLISH.read_text().split()[:100_000])
     small_files = sample("pairs/*-hard/lr", 450)
     words, small = ([load_image(file) for file in files] for files in (word_files, small_files))
 
@@ -136,6 +139,9 @@ def main(scratch: Path) -> None:
         compare("`read`, a list of 90 photos", reader.read, peer_read, photos),
         compare("`read`, 45 photos one at a time", read_singly, peer_read, photos[:45]),
         *(compare(f"`read`, {name}", reader.read, peer_read, [file]) for name, file in single_photos.items()),
+        compare("`read`, 12 receipts and forms", reader.read, peer_read, receipts),
+        compare("the same with a pattern", partial(reader.read, pattern=r"\d+\.\d\d"), peer_read, receipts[:6]),
+        compare("the same with a lexicon of 100,000", partial(reader.read, lexicon=lexicon), peer_read, receipts[:6]),
         compare("`recognize`, 1,000 crops", reader.recognize, peer_recognize, words),
         compare("`recognize`, one crop", reader.recognize, peer_recognize, words[:1]),
         compare("`enhance` of 450 small crops, against reading them", reader.enhance, peer_recognize, small),
@@ -143,6 +149,7 @@ def main(scratch: Path) -> None:
         *compare_commands("`textsr read`, one photo", "read", photos[:1], 5),
         *compare_commands("`textsr read`, 45 photos", "read", photos[:45], 1),
         in_seconds("`textsr read`, first of 45 photos", *map(first_result, commands("read", photos[:45]))),
+        *compare_commands("`textsr read --pdf`, 12 receipts and forms", "read", receipts, 1, "--pdf", scratch / "pdf"),
         *compare_commands("`textsr recognize`, 1,000 crops", "recognize", word_files, 1),
         *compare_commands("`textsr enhance`, 450 small crops", "enhance", small_files, 1, "-o", scratch / "enhanced"),
         *compare_commands("`textsr restore`, 15 photos", "restore", photos[:15], 1, "-o", scratch / "restored"),

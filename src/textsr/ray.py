@@ -44,7 +44,7 @@ class ReadPages:
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> pa.Table:
         paths = [str(path) for path in batch["path"]]
-        sources = list(map(bytes, batch["bytes"])) if "bytes" in batch else paths
+        sources: Sequence[str | bytes] = list(map(bytes, batch["bytes"])) if "bytes" in batch else paths
         rows = [row | {"path": path} for path, source in zip(paths, sources, strict=True) for row in self._rows(source)]
         return pa.Table.from_pylist(rows, SCHEMA)
 

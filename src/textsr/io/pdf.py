@@ -91,7 +91,7 @@ def _own_words(page: Any, image: Image.Image, scale: float, to_pixels: np.ndarra
             raw.FPDFTextObj_SetTextRenderMode(item, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         ink = np.asarray(ImageChops.difference(image, _picture(page, scale)).convert("L")) > _FAINTEST_INK
         letters = [_letter(text, index, to_pixels, ink, hidden) for index in range(text.count_chars())]
-    words = []
+    words: list[OwnWord] = []
     for visible, run in groupby(letters, lambda letter: letter and letter.visible):
         words += [] if visible is None else map(_word, _unbroken(list(filter(None, run))))
     return tuple(words)

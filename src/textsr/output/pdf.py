@@ -128,7 +128,7 @@ def _text(page: "Page", to_page: np.ndarray, font: BlankFont) -> Iterator[bytes]
                 size = max(np.ptp(along), 1) / (ADVANCE * len(word.text)), -max(height, 1)
                 in_photo = frame @ np.column_stack([np.diag(size), (along.min(), baseline)])
                 place = to_page @ np.vstack([in_photo, (0, 0, 1)])
-                yield b"%f %f %f %f %f %f Tm %b Tj\n" % (*place.T.ravel(), font.encode(word.text + " "))
+                yield b"%f %f %f %f %f %f Tm " % tuple(place.T.ravel()) + font.encode(word.text + " ") + b" Tj\n"
 
 
 def _held(page: "Page") -> set["Word"]:

@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from textsr.recognition.beam import likeliest_texts
-from textsr.text.alphabet import UNREADABLE, bare, gist, is_code, merging, without
+from textsr.text.alphabet import RARE, UNREADABLE, bare, gist, is_code, merging, without
 from textsr.text.language import Language
 from textsr.text.lexicon import Lexicon
 from textsr.text.pattern import Pattern
@@ -154,9 +154,12 @@ class Decoder(NamedTuple):
         best = max(gists, key=gists.__getitem__)
         written = {text: probability for text, probability in texts.items() if gist(text) == best}
         if not all(map(str.isascii, written)):
-            written = {t: p * _LISTED_ACCENTS ** self.language.has_accents_of(t) for t, p in written.items()}
+            written = {text: chance * self._accent_odds(text) for text, chance in written.items()}
         text = max(written, key=written.__getitem__) if written else _respelled(next(iter(texts)), best)
         return UNREADABLE if UNREADABLE in text else text, gists[best] / (unlisted + sum(gists.values()))
+
+    def _accent_odds(self, text: str) -> float:
+        return _LISTED_ACCENTS ** (1 if self.language.has_accents_of(text) else -len(RARE.intersection(text.lower())))
 
     def _favoured(self, gists: dict[str, float], probabilities: np.ndarray) -> dict[str, float]:
         """The odds once words have been favoured, with any other words that the crop may show. Codes are spared."""

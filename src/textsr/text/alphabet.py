@@ -19,6 +19,8 @@ UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 """Stands for a whole word in a script that the recognizer cannot spell."""
 
 ACCENTED = "àáâãäåāăąæçćċčďđðèéêëēėęěğġģħìíîïīįķĺļľłñńņňòóôõöőøœŕřśşšșťțþùúûüūůűųŵýÿŷźżž"
+RARE = frozenset("āċēėġģħīįķĺļľņŕūųŵŷÿ")
+"""Letters of a few small languages. Training shows them far more often than the world does."""
 SIGNS = "£€¥¢°±×÷§©®™µ²³½¼¾«»¿¡—•☐☑"
 LATIN = PRINTABLE + ACCENTED + "ßı" + ACCENTED.upper() + "İ" + SIGNS + UNREADABLE
 """Europe's Latin scripts, with currency and common signs."""

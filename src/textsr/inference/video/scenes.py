@@ -10,7 +10,6 @@ _SKETCH_SIDE, _CORNERS = 420, 120
 _SCENE_PIXELS, _MOST_ZOOM, _FUSED_PIXELS = 1280 * 720, 2.5, 5_000_000
 """The last is what all the frames that go into a scene may have together."""
 _LEAST_DOUBT, _SAME_SHOT = 9.0, 0.6
-_SHARPENING, _SHARPENED_WIDTH = 1.0, 0.8
 
 
 class Scene(NamedTuple):
@@ -55,7 +54,7 @@ def fuse_scene(frames: Sequence[np.ndarray], sketches: Sequence[np.ndarray], key
         back = to_frames[index] @ np.linalg.inv(to_key)
         weight = _agreement(cv2.blur(warped(frames[index], back, (width, height), cv2.INTER_LINEAR), (3, 3)), own)
         total.add(warped(frames[index], to_frames[index], size), cv2.resize(weight, size))
-    return Scene(total.mean(zoom), key, zoom, to_frames, likeness > _SAME_SHOT)
+    return Scene(total.mean(), key, zoom, to_frames, likeness > _SAME_SHOT)
 
 
 class WeightedViews:
@@ -68,12 +67,8 @@ class WeightedViews:
         self._sum += cv2.multiply(view, cv2.merge([weight] * 3), dtype=cv2.CV_32F)
         self._weight += weight
 
-    def mean(self, zoom: float) -> np.ndarray:
-        """Resampling blurs. As far as averaging has removed the noise, that can be undone."""
-        mean = cv2.divide(self._sum, cv2.merge([self._weight] * 3))
-        gain = _SHARPENING * (1 - np.maximum(self._weight, 1) ** -0.5)
-        mean += (mean - cv2.GaussianBlur(mean, (0, 0), _SHARPENED_WIDTH * zoom)) * cv2.merge([gain] * 3)
-        return cv2.convertScaleAbs(np.maximum(mean, 0))
+    def mean(self) -> np.ndarray:
+        return cv2.convertScaleAbs(cv2.divide(self._sum, cv2.merge([self._weight] * 3)))
 
 
 def warped(pixels: np.ndarray, to_pixels: np.ndarray, size: Sequence[int], kernel: int = cv2.INTER_CUBIC) -> np.ndarray:

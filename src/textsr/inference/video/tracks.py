@@ -1,6 +1,6 @@
 """From frames to tracks: sightings of the same word are linked, and the word is said when it has gone."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Followed(NamedTuple):
 class _Track:
     def __init__(self, first: Sighting) -> None:
         self.start, self.last, self.end, self.seconds = min(first.outlines), first, max(first.outlines), first.seconds
-        self.votes: Counter[str] = Counter()
+        self.votes: dict[str, float] = defaultdict(float)
         self.best: dict[str, Sighting] = {}
         self._counted: object = None
         self.add(first)
@@ -41,12 +41,13 @@ class _Track:
     def add(self, sighting: Sighting) -> None:
         """A sure reading outvotes many doubtful ones."""
         self.prolong(sighting)
-        self.last, spelling = sighting, gist(sighting.text) or sighting.text
+        self.last = max(sighting, self.last, key=lambda own: own.seconds)
+        spelling = gist(sighting.text) or sighting.text
         if sighting.crop is not self._counted:  # a word that flickers gives several sightings of one reading
             self.votes[spelling] += sighting.confidence / (1.05 - sighting.confidence)
         self._counted = sighting.crop
         self.best[spelling] = max(sighting, self.best.get(spelling, sighting), key=_clarity)
-        for spelling, _ in self.votes.most_common()[_MOST_SPELLINGS:]:
+        for spelling in sorted(self.votes, key=self.votes.__getitem__)[:-_MOST_SPELLINGS]:
             del self.votes[spelling], self.best[spelling]
 
     def prolong(self, sighting: Sighting) -> None:
@@ -54,9 +55,9 @@ class _Track:
         self.seconds = max(self.seconds, sighting.seconds)
 
     def result(self) -> Followed:
-        [(spelling, votes)] = self.votes.most_common(1)
+        spelling, votes = max(self.votes.items(), key=lambda item: item[1])
         best = self.best[spelling]
-        return Followed(best, best.confidence * votes / max(self.votes.total(), 1e-9), self.start, self.end)
+        return Followed(best, best.confidence * votes / max(sum(self.votes.values()), 1e-9), self.start, self.end)
 
 
 def tracks(frames: Iterable[Frame], watcher: Watcher) -> Iterator[Followed]:
@@ -115,17 +116,28 @@ def _link(live: list[_Track], sightings: Sequence[Sighting]) -> None:
                 free.remove(index)
                 earlier.remove(track)
         for sighting in (new[index] for index in sorted(free)):
-            # The same letters may be cut into words in another way this time. The surer account stays.
-            parts = [track for track in earlier if _overlap(track.last, sighting)[1] > 0.6]
-            if parts and min(track.result().confidence for track in parts) >= sighting.confidence:
+            # The same letters may be cut into words in another way this time. The account with most merit stays.
+            parts = [track for track in live if _overlap(track.last, sighting)[1] > 0.6]
+            parts = [track for track in parts if not _contradicts(track.last, sighting)]
+            if sum(_merit(track.result().best) for track in parts) >= _merit(sighting) > 0:
                 for track in parts:
                     track.prolong(sighting)
             else:
                 live.append(successor := _Track(sighting))
-                for track in (track for track in parts if track.result().confidence < _SURE):
+                for track in parts:
                     successor.start = min(successor.start, track.start)
+                    successor.end, successor.seconds = max((own.end, own.seconds) for own in (successor, track))
                     live.remove(track)
-                    earlier.remove(track)
+
+
+def _merit(sighting: Sighting) -> float:
+    return sighting.confidence * len(sighting.text)
+
+
+def _contradicts(first: Sighting, second: Sighting) -> bool:
+    """Both are sure, and neither is a part of the other."""
+    short, long = sorted((gist(first.text), gist(second.text)), key=len)
+    return min(first.confidence, second.confidence) > _SURE and short not in long
 
 
 def _pairs(live: Sequence[_Track], new: Sequence[Sighting]) -> Iterator[tuple[float, int, _Track]]:
@@ -139,8 +151,7 @@ def _pairs(live: Sequence[_Track], new: Sequence[Sighting]) -> Iterator[tuple[fl
             if start in last.outlines or max(last.outlines) > start:
                 if np.hypot(*last.outlines.get(start, outline).mean(0) - centre) > length + height:
                     continue
-                differ = not alike and min(last.confidence, sighting.confidence) > _SURE
-                if (shared := _overlap(last, sighting)[0]) > 0.5 and not differ:
+                if (shared := _overlap(last, sighting)[0]) > 0.5 and (alike or not _contradicts(last, sighting)):
                     yield 1 + shared, index, track
                     continue
             if alike and not last.outlines.keys() & sighting.outlines.keys():

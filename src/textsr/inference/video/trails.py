@@ -129,7 +129,7 @@ def fuse_word(outline: np.ndarray, trail: Trail, scene: Scene, frames: Sequence[
         return
     size = right - left, bottom - top
     total = WeightedViews(size)
-    for index in np.flatnonzero(trail.seen):
+    for index in np.flatnonzero(trail.seen).tolist():
         nearness = measure(moved(outline, trail.to_frames[index]))[1] * scene.zoom / max(height, 1)
         view = warped(frames[index], trail.to_frames[index] @ _shift(left, top), size)
         total.add(view, np.full(size[::-1], min(nearness, 2) ** 4, np.float32))
@@ -138,4 +138,4 @@ def fuse_word(outline: np.ndarray, trail: Trail, scene: Scene, frames: Sequence[
     cv2.polylines(mask, corners, True, [1], round(0.6 * height) + 1)
     cv2.blur(mask, (round(0.3 * height) + 1,) * 2, mask)
     place = scene.pixels[top:bottom, left:right]
-    place[:] = cv2.blendLinear(total.mean(scene.zoom), place, mask, 1 - mask)
+    place[:] = cv2.blendLinear(total.mean(), place, mask, 1 - mask)
