@@ -9,7 +9,7 @@ import torch
 
 from textsr.errors import InputError
 from textsr.inference.engines import PEER, Engine, EngineCallable, NetworkEngine, OtherEngine, peer_engine
-from textsr.inference.enhance import CropEnhancer
+from textsr.inference.enhance import Enhancement
 from textsr.layers import Network
 from textsr.recognition.network import Recognizer
 from textsr.runtime.batching import choose_device, prepare
@@ -64,24 +64,16 @@ class Models:
         """Unless a recognizer was named, a spotter that has a head of its own reads with that."""
         return Engine() if self._spotter_may_read and self.spotter().reader else self.crop_engine()
 
-    def enhancer(self) -> CropEnhancer:
-        """Its prior comes from the first recognizer that has its alphabet: the reader's, one beside it, or `fast`.
-
-        An enhancer that is not cautious is a research model, and the student stored beside it comes first.
-        """
+    def enhancer(self) -> Enhancement:
+        """Its prior comes from the first recognizer that has its alphabet: one beside it, the reader's, or `fast`."""
         network = cast(Enhancer, self._network("enhancer", self._enhancer))
         if network.alphabet is None:
-            return CropEnhancer(network, None)
-        beside = self._enhancer.with_name("recognizer.json")
-        cautious = network.abilities.get("cautious", not beside.is_file())
-        for path in (
-            *((self._recognizer, beside) if cautious else (beside, self._recognizer)),
-            locate("recognizer", "fast"),
-        ):
+            return Enhancement(network, None)
+        for path in (self._enhancer.with_name("recognizer.json"), self._recognizer, locate("recognizer", "fast")):
             if isinstance(path, Path) and path.is_file():
                 recognizer = cast(Recognizer, self._network("recognizer", path))
                 if set(recognizer.alphabet) >= set(network.alphabet):
-                    return CropEnhancer(network, NetworkEngine(recognizer, self._language), cautious)
+                    return Enhancement(network, recognizer)
         raise InputError(f"{self._enhancer}: needs a recognizer with the alphabet {network.alphabet!r} for its prior")
 
     def _network(self, role: Role, description: Path) -> Network:

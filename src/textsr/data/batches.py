@@ -37,6 +37,30 @@ class PairBatch(NamedTuple):
         return [[(to_image(low), text), (to_image(high), "")] for low, high, text in pairs]
 
 
+class DamagedBatch(NamedTuple):
+    """Groups of pairs, each of one size. Here a target may be more than twice the size of its input."""
+
+    low: Tensor
+    """Of the first group."""
+    words: list[PairBatch]
+    photographed: list[PairBatch]
+    patches: list[PairBatch]
+
+    @classmethod
+    def of(cls, words: list[PairBatch], photographed: list[PairBatch], patches: list[PairBatch]) -> "DamagedBatch":
+        return cls((words + photographed)[0].low, words, photographed, patches)
+
+    def weights(self) -> list[float]:
+        """Each group's say in how a whole picture is restored.
+
+        Photographed pairs have none: their halves differ in place and colour, as no picture and its double should.
+        """
+        return [0.1] * len(self.words) + [0.0] * len(self.photographed) + [1.0] * len(self.patches)
+
+    def pictures(self) -> Pictures:
+        return [row for group in self.words + self.photographed + self.patches for row in group.pictures()]
+
+
 class SceneLabels:
     """The annotation of one scene. Not a tuple or dataclass, so loaders pass it on as it is."""
 

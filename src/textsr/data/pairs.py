@@ -54,6 +54,8 @@ class PairData(StreamedData):
         reuse: Steps for each loaded batch, which is varied afresh on the device every time.
     """
 
+    sharp_height = HEIGHT
+
     def __init__(
         self,
         synthesis: Synthesis,
@@ -103,7 +105,7 @@ class PairData(StreamedData):
         if count:
             source = WordSource(self.words, self.scenes, PRINTABLE, self.synthesis, rng, labelled=False)
             while True:
-                yield source.collate([source.draw() for _ in range(count)], WIDTH)
+                yield source.collate([source.draw() for _ in range(count)], 4 * self.sharp_height, self.sharp_height)
 
     def scoring_batches(self, records: Sequence[PairRecord]) -> Iterator[PairBatch]:
         return map(load_pairs, chunks(records, self.batch_size))
@@ -113,10 +115,13 @@ class PairData(StreamedData):
             return batch
         parts = [_degraded(batch.sharp)] if batch.sharp else []
         if batch.real:
-            parts.append(_augmented(batch.real) if self.augment_pairs else batch.real)
+            parts.append(self.varied(batch.real))
         lows, highs, texts = zip(*parts, strict=True)
         low, high = (torch.cat(halves).contiguous(memory_format=torch.channels_last) for halves in (lows, highs))
         return PairBatch(low, high, [text for part in texts for text in part])
+
+    def varied(self, pairs: PairBatch) -> PairBatch:
+        return _augmented(pairs) if self.augment_pairs else pairs
 
 
 def _degraded(words: RawWords) -> PairBatch:

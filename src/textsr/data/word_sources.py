@@ -29,7 +29,7 @@ from textsr.geometry.polygons import shapes
 from textsr.io.pixels import to_image
 from textsr.text.alphabet import Omission, spell
 
-_INK_HEIGHT = 48
+_INK_SCALE = 1.5
 _FIGURE = re.compile(r"\W?\d*[.,]\d\d")
 
 
@@ -107,16 +107,16 @@ class WordSource:
         sample = self._made_up() if synthetic else next(self.rng.choices(self._photographed, self._counts)[0])
         return sample._replace(text=spell(sample.text, self.alphabet) or sample.text)
 
-    def collate(self, samples: Sequence[Sample], width: int) -> RawWords:
+    def collate(self, samples: Sequence[Sample], width: int, height: int = CROP_HEIGHT) -> RawWords:
         typeset = [sample for sample in samples if sample.typeset]
         photographed = [sample for sample in samples if not sample.typeset]
-        ink_size = width * _INK_HEIGHT // CROP_HEIGHT, _INK_HEIGHT
+        ink_size = round(width * _INK_SCALE), round(height * _INK_SCALE)
         ink = [torch.from_numpy(np.array(sample.image.resize(ink_size)))[None] for sample in typeset]
         return RawWords(
             ink=_stack(ink),
             aspects=torch.tensor([sample.image.width / sample.image.height for sample in typeset]),
-            textures=_stack([resized(self._texture(), width, CROP_HEIGHT) for _ in typeset]),
-            photos=_stack([resized(sample.image, width, CROP_HEIGHT) for sample in photographed]),
+            textures=_stack([resized(self._texture(), width, height) for _ in typeset]),
+            photos=_stack([resized(sample.image, width, height) for sample in photographed]),
             texts=[sample.text for sample in typeset + photographed],
             omissions=[sample.omitted for sample in typeset + photographed],
             printed=torch.tensor([sample.printed for sample in typeset + photographed]),
@@ -129,7 +129,7 @@ class WordSource:
         return [instance for instance in scene.instances if self._usable(instance.text)]
 
     def _made_up(self) -> Sample:
-        return self._writer.any() if self.labelled else self._writer.sign()
+        return self._writer.any() if self.labelled or self.rng.random() < 0.3 else self._writer.sign()
 
     def _cut_out(self, records: Sequence[WordRecord]) -> Iterator[Sample]:
         for record in endlessly(records, self.rng):

@@ -55,12 +55,18 @@ def cut_out(
 
 def surroundings(image: Image.Image, outlines: Tensor) -> tuple[Tensor, Tensor]:
     """The part of an image that (words, points, 2) outlines need, as floats, and the outlines within that part."""
+    box = bounds(image, outlines)
+    return to_tensor(image.crop(box)).float().div_(255), outlines - torch.tensor(box[:2])
+
+
+def bounds(image: Image.Image, outlines: Tensor) -> tuple[int, int, int, int]:
+    """The box of that part."""
     slack = 3 + (outlines - outlines.roll(1, 1)).norm(dim=2).max() / 2  # the spline bulges between its points
     size = torch.tensor(image.size)
     corner = (outlines.amin((0, 1)) - slack).floor().clamp(torch.zeros(2), size - 1)
     far_corner = (outlines.amax((0, 1)) + slack).ceil().clamp(corner + 1, size)
     (left, top), (right, bottom) = corner.int().tolist(), far_corner.int().tolist()
-    return to_tensor(image.crop((left, top, right, bottom))).float().div_(255), outlines - corner
+    return left, top, right, bottom
 
 
 def load_crop(source: ImageSource) -> Image.Image:

@@ -1,99 +1,94 @@
-"""Enhancing crops of any size with a network that knows 16-pixel text."""
+"""Doubling a picture of any size in bounded memory, and redrawing the words in it."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
+import numpy as np
 import torch
-from kornia.filters import gaussian_blur2d
 from PIL import Image
 from torch import Tensor
-from torch.nn import functional as F
 
-from textsr.geometry.crops import CROP_HEIGHT, reading_width
-from textsr.inference.engines import NetworkEngine
+from textsr.geometry.crops import CROP_HEIGHT, reading_width, resized
 from textsr.io.pixels import to_image, to_tensor
-from textsr.layers import double
+from textsr.recognition.network import Recognizer
 from textsr.runtime.batching import by_width, device_of, stacked
-from textsr.sr.network import Enhancer
-from textsr.sr.prior import committed, narrowed, text_prior
+from textsr.runtime.parallel import side_by_side
+from textsr.sr.network import Enhancer, Views
+from textsr.sr.prior import narrowed, text_prior
 
-_DOUBTFUL, _SURE = 0.97, 0.995
-_WORD_LENGTH = 10
-"""A longer line is judged by its confidence for this many characters."""
-_BROAD_SIGMA = 2.5
+Box = tuple[int, int, int, int]
+_TILE, _OVERLAP = 512, 48
+"""Input pixels; both are multiples of the picture network's stride."""
 
 
 @dataclass
-class CropEnhancer:
+class Enhancement:
     network: Enhancer
-    engine: NetworkEngine | None
+    recognizer: Recognizer | None
     """Gives the text prior."""
-    cautious: bool = False
-    """Draw fine strokes only where the prior is sure of the text. Elsewhere, correct just the broad shapes.
 
-    A reader, or an OCR engine, fills in a blurred letter from its context but believes a crisp one. So a guess that is
-    drawn crisply, such as an l for an i, does more harm than the blur did.
-    """
-
-    def enhance(self, images: Sequence[Image.Image]) -> list[Image.Image]:
-        """Crops at exactly twice the size."""
+    def enhance(self, crops: Sequence[Image.Image]) -> list[Image.Image]:
+        """Cut-out words or lines at exactly twice the size."""
 
         def enhanced(batch: list[Image.Image]) -> Iterator[Image.Image]:
-            crops = [to_tensor(image) / 255 for image in batch]
-            for crop, detail in zip(crops, self._details(crops), strict=True):
-                yield to_image(double(crop[None], halos=False)[0].add_(detail))
+            doubles, width = self._pictures(batch), reading_width(batch[0])
+            sizes = (width // 2, CROP_HEIGHT // 2), (width, CROP_HEIGHT), (width, CROP_HEIGHT)
+            views = [
+                Views(*(resized(image, *size) / 255 for image, size in zip((crop, crop, double), sizes, strict=True)))
+                for crop, double in zip(batch, doubles, strict=True)
+            ]
+            for double, detail in zip(doubles, self._details(views), strict=True):
+                add(double, detail, (0, 0, *double.size))
+                yield double
 
-        return by_width(images, reading_width, device_of(self.network), enhanced)
+        return by_width(crops, reading_width, device_of(self.network), enhanced)
 
-    def details(self, crops: Sequence[Tensor]) -> list[Tensor]:
-        """What to add to the bicubic double of each (3, height, width) crop in [0, 1]."""
-        return by_width(crops, reading_width, device_of(self.network), self._details)
+    def picture(self, image: Image.Image) -> Image.Image:
+        """The image at twice the size, before its words are redrawn."""
+        double = Image.new("RGB", (2 * image.width, 2 * image.height))
 
-    def _details(self, crops: list[Tensor]) -> Iterator[Tensor]:
-        """The network sees a crop 16 pixels high and infers finer detail.
+        def paste(box: Box) -> None:
+            left, top = (max(edge - _OVERLAP, 0) for edge in box[:2])
+            right, bottom = (min(edge + _OVERLAP, side) for edge, side in zip(box[2:], image.size, strict=True))
+            [tile] = self._doubled([image.crop((left, top, right, bottom))])
+            inner = 2 * (np.array(box) - (left, top, left, top))
+            double.paste(tile.crop(inner.tolist()), (2 * box[0], 2 * box[1]))
 
-        A taller crop may hold that detail already, and gets only the share that it lacks: all of it if blurred, and
-        nothing if sharp. The network saw less of such a crop than a reader can, so an unsure guess adds nothing to it.
-        """
-        lows = [_resized(crop, CROP_HEIGHT // 2, reading_width(crop) // 2) for crop in crops]
-        inferred = self._infer(stacked(lows, device_of(self.network)).clamp_(0, 1))
-        for crop, low, (detail, trust) in zip(crops, lows, inferred, strict=True):
-            if crop.shape[1] > low.shape[1]:
-                held = _resized(crop, *detail.shape[1:]) - double(low[None], halos=False)[0]
-                seen = max(2 - crop.shape[1] / low.shape[1], 0)
-                detail = detail * _lacking_share(detail, held) * max(trust, seen)
-            yield _resized(detail, 2 * crop.shape[1], 2 * crop.shape[2])
+        list(side_by_side(paste, _tiles(image.size, _TILE)))
+        return double
 
-    def _infer(self, lows: Tensor) -> Iterable[tuple[Tensor, float]]:
-        """Each crop's detail, and how far its fine strokes were trusted."""
-        prior = None
-        if self.engine and (alphabet := self.network.alphabet):
-            seen = text_prior(self.engine.network, double(lows))
-            prior = narrowed(seen, self.engine.network.alphabet, alphabet)
-        if not self.cautious or prior is None or not self.engine or not alphabet:
-            return ((detail, 1.0) for detail in self._correction(lows, prior))
-        words = list(map(self.engine.decoder.words, seen.numpy(force=True)))
-        readings = [(" ".join(p.text for p in own), math.prod(p.chance for p in own) * bool(own)) for own in words]
-        details = self._correction(lows, committed(prior, [text for text, _ in readings], alphabet))
-        sure = torch.tensor(
-            [confidence ** (_WORD_LENGTH / max(len(text), _WORD_LENGTH)) for text, confidence in readings]
-        )
-        trust = ((sure - _DOUBTFUL) / (_SURE - _DOUBTFUL)).clamp(0, 1).view(-1, 1, 1, 1)
-        broad = gaussian_blur2d(details.contiguous(), 9, (_BROAD_SIGMA, _BROAD_SIGMA))
-        return zip(torch.lerp(broad, details, trust), trust.flatten().tolist(), strict=True)
+    def details(self, words: Sequence[Views]) -> list[Tensor]:
+        """What to add to the restored view of each word."""
+        return by_width(words, lambda word: word.plain.shape[2], device_of(self.network), self._details)
 
-    def _correction(self, lows: Tensor, prior: Tensor | None) -> Tensor:
-        return self.network(self.network.channels(lows), prior)[:, :3].cpu() - double(lows.cpu(), halos=False)
+    def _pictures(self, crops: list[Image.Image]) -> list[Image.Image]:
+        alike = len({crop.size for crop in crops}) == 1 and len(crops) * crops[0].width * crops[0].height <= _TILE**2
+        return self._doubled(crops) if alike else list(map(self.picture, crops))
+
+    @torch.inference_mode()
+    def _doubled(self, images: list[Image.Image]) -> list[Image.Image]:
+        return list(map(to_image, self.network.picture(stacked(map(to_tensor, images), device_of(self.network)) / 255)))
+
+    def _details(self, words: list[Views]) -> Tensor:
+        views, prior = Views(*(stacked(view, device_of(self.network)) for view in zip(*words, strict=True))), None
+        if self.recognizer and (alphabet := self.network.alphabet):
+            prior = narrowed(text_prior(self.recognizer, views.plain), self.recognizer.alphabet, alphabet)
+        return self.network.detail(views, prior).cpu()
 
 
-def _lacking_share(inferred: Tensor, held: Tensor) -> Tensor:
-    return (1 - 1.5 * (inferred * held).sum() / inferred.square().sum().clamp(min=1e-8)).clamp(0, 1)
+def add(image: Image.Image, detail: Tensor, box: Box) -> None:
+    """Stretch (3, height, width) differences over a box of the image, and add them in place."""
+    size = box[2] - box[0], box[3] - box[1]
+    planes, scale = [Image.fromarray(255 * plane) for plane in detail.numpy()], np.divide(detail.shape[:0:-1], size)
+    for part in _tiles(size, 2 * _TILE):
+        place = np.add(part, 2 * box[:2]).tolist()
+        source = np.minimum(np.multiply(part, (*scale, *scale)), 2 * planes[0].size).tolist()
+        pixels = np.asarray(image.crop(place), np.float32)
+        pixels += np.dstack([plane.resize(pixels.shape[1::-1], Image.Resampling.BICUBIC, source) for plane in planes])
+        image.paste(Image.fromarray(pixels.round().clip(0, 255).astype(np.uint8)), place)
 
 
-def _resized(crops: Tensor, height: int, width: int) -> Tensor:
-    """One crop or a batch."""
-    if crops.shape[-2:] == torch.Size((height, width)):
-        return crops
-    planes = crops.reshape(1, -1, *crops.shape[-2:]).contiguous()
-    return F.interpolate(planes, (height, width), mode="bicubic", antialias=True).view(*crops.shape[:-2], height, width)
+def _tiles(size: tuple[int, int], side: int) -> list[Box]:
+    corners = product(*(range(0, extent, side) for extent in size))
+    return [(left, top, min(left + side, size[0]), min(top + side, size[1])) for left, top in corners]

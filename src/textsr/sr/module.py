@@ -75,10 +75,12 @@ class EnhancerModule(NetworkModule):
             terms["prior"] = self.loss.prior(prior, text_prior(self.teacher, high))
         if self.loss.beta:
             terms["consistency"] = self.loss.consistency(made, deform(self.network(plain, prior).float()), high)
-        if self.loss.reading:
-            terms["reading"] = self._reading_loss(made[:, :3], batch.texts)
+        return terms | self.legibility_terms(made[:, :3], high[:, :3], batch.texts)
+
+    def legibility_terms(self, made: Tensor, target: Tensor, texts: list[str]) -> dict[str, Tensor]:
+        terms = {"reading": self._reading_loss(made, texts)} if self.loss.reading else {}
         if self.loss.strokes:
-            terms["strokes"] = self.loss.stroke_distance(self.teacher, made[:, :3], high[:, :3])
+            terms["strokes"] = self.loss.stroke_distance(self.teacher, made, target)
         return terms
 
     def _reading_loss(self, made: Tensor, texts: list[str]) -> Tensor:

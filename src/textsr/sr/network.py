@@ -1,10 +1,23 @@
 """What every enhancer is, and the `fast` one."""
 
+from typing import NamedTuple
+
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from textsr.layers import ConvNorm, Mixer, Network, Residual, brightness_and_contrast, double
 from textsr.text.alphabet import PRINTABLE
+
+
+class Views(NamedTuple):
+    """A batch of flattened words, of any size in their pictures, at the sizes that an enhancer knows."""
+
+    low: Tensor
+    """16 pixels high."""
+    plain: Tensor
+    """32 high, from the picture's bicubic double."""
+    restored: Tensor
+    """32 high, from the enhancer's `picture`."""
 
 
 class Enhancer(Network):
@@ -21,6 +34,20 @@ class Enhancer(Network):
     def channels(self, images: Tensor) -> Tensor:
         """RGB images as this network takes and gives them. RGB always comes first."""
         return images
+
+    def picture(self, images: Tensor) -> Tensor:
+        """RGB images of any size at twice that size, before their words are redrawn."""
+        return double(images, halos=False)
+
+    def detail(self, views: Views, prior: Tensor | None) -> Tensor:
+        """What to add to `views.restored`.
+
+        A word taller than 16 pixels may hold the inferred detail already, and gets only the share that it lacks.
+        """
+        blurred = double(views.low, halos=False)
+        inferred, held = self(self.channels(views.low), prior)[:, :3] - blurred, views.restored - blurred
+        overlap, whole = ((inferred * other).sum((1, 2, 3), keepdim=True) for other in (held, inferred))
+        return inferred * (1 - 1.5 * overlap / whole.clamp(min=1e-8)).clamp(0, 1)
 
 
 class FastEnhancer(Enhancer):
@@ -44,7 +71,10 @@ class FastEnhancer(Enhancer):
 
     def forward(self, crops: Tensor, prior: Tensor | None) -> Tensor:
         mean, spread = brightness_and_contrast(crops)
-        fine = self.fine((crops - mean) / spread)
+        features = self.features(self.fine((crops - mean) / spread), prior)
+        return double(crops) + F.pixel_shuffle(self.head(features), 2) * spread
+
+    def features(self, fine: Tensor, prior: Tensor | None) -> Tensor:
         middle = self.middle(fine)
         coarse = self.coarse(middle)
         if prior is None:
@@ -53,5 +83,4 @@ class FastEnhancer(Enhancer):
             text = self.text(F.interpolate(prior.transpose(1, 2), coarse.shape[3], mode="linear"))
             text = F.layer_norm(text.transpose(1, 2), (text.shape[1],))
             coarse = self.interpret(coarse + text.transpose(1, 2)[:, :, None], text)
-        fine = fine + self.to_fine(middle + self.to_middle(coarse))
-        return double(crops) + F.pixel_shuffle(self.head(self.refine(fine)), 2) * spread
+        return self.refine(fine + self.to_fine(middle + self.to_middle(coarse)))

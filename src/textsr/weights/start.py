@@ -74,9 +74,7 @@ def stored_recognizer(weights: str) -> Recognizer:
 def enhancer(architecture: str = "fast", weights: str | None = None, prior: str | None = "fast") -> Enhancer:
     """A stored enhancer, or a new one for the text prior of the stored recognizer `prior` (null for no prior)."""
     alphabet = stored_recognizer(prior).alphabet if prior else None
-    network = cast(Enhancer, _start("enhancer", architecture, weights, alphabet=alphabet))
-    network.abilities.setdefault("cautious", False)
-    return network
+    return cast(Enhancer, _start("enhancer", architecture, weights, alphabet=alphabet))
 
 
 def _start(role: Role, architecture: str, weights: str | None, **settings: Any) -> Network:
@@ -84,7 +82,13 @@ def _start(role: Role, architecture: str, weights: str | None, **settings: Any) 
         raise InputError(f"there is no {role} {architecture!r}; choose from {', '.join(ARCHITECTURES[role])}")
     if weights is None:
         return ARCHITECTURES[role][architecture](**settings)
-    network = load(role, weights)
-    if (stored := identify(network)[1]) != architecture:
-        raise InputError(f"{weights}: holds a {stored!r} {role}, not a {architecture!r} one; weights=null starts anew")
+    stored, wanted = load(role, weights), ARCHITECTURES[role][architecture]
+    if type(stored) is wanted:
+        return stored
+    if not (isinstance(stored, wanted) or issubclass(wanted, type(stored))):
+        name = identify(stored)[1]
+        raise InputError(f"{weights}: holds a {name!r} {role}, not a {architecture!r} one; weights=null starts anew")
+    network = wanted(**stored.settings)  # one extends the other, and they share those layers
+    network.load_state_dict(stored.state_dict(), strict=False)
+    network.history, network.origin = stored.history, stored.origin
     return network

@@ -21,6 +21,7 @@ from textsr.spotting.network import FastSpotter
 from textsr.spotting.perceptron import Perceptron
 from textsr.sr.network import FastEnhancer
 from textsr.sr.tatt import Tatt
+from textsr.sr.whole import WholeEnhancer
 from textsr.text.language import CODES
 
 FORMAT_VERSION = 1
@@ -30,7 +31,7 @@ ModelSource = str | os.PathLike[str]
 ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
     "spotter": {"fast": FastSpotter, "paper": Perceptron},
     "recognizer": {"fast": FastRecognizer, "paper": Crnn},
-    "enhancer": {"fast": FastEnhancer, "paper": Tatt},
+    "enhancer": {"fast": FastEnhancer, "whole": WholeEnhancer, "paper": Tatt},
 }
 _RANGE = "range/"
 _ZEROS = 8192

@@ -1,12 +1,14 @@
 """What a camera does to a batch of crops: defocus, shake, lost resolution, noise, compression and colour casts."""
 
+from collections.abc import Sequence
+
 import torch
 from kornia.color import rgb_to_grayscale
-from kornia.enhance import jpeg_codec_differentiable
 from kornia.filters import filter2d
 from torch import Tensor
 from torch.nn import functional as F
 
+from textsr.data.augment.jpeg import compress
 from textsr.data.augment.random import Dice, sometimes
 from textsr.geometry.spline import pixel_centres
 from textsr.layers import double, resample
@@ -25,13 +27,13 @@ def warp(images: Tensor, x: Tensor, y: Tensor, padding: str = "border", mode: st
     return F.grid_sample(images, torch.stack(torch.broadcast_tensors(x, y), -1)[:, 0], mode, padding, False)
 
 
-def lens_kernels(radius: Tensor, stretch: Tensor | float) -> Tensor:
+def lens_kernels(radius: Tensor, stretch: Tensor | float, reach_down: int = _REACH_DOWN) -> Tensor:
     """Point spreads of about `radius` pixels, `stretch` times as wide: spots, discs, rings, double images and streaks.
 
     Real defocus is not Gaussian. It doubles thin strokes, and a model that has not seen this takes them for letters.
     """
     dice = Dice(radius)
-    x, y = (torch.arange(-reach, reach + 1, device=radius.device) for reach in (_REACH_ACROSS, _REACH_DOWN))
+    x, y = (torch.arange(-reach, reach + 1, device=radius.device) for reach in (_REACH_ACROSS, reach_down))
     wide = stretch * dice.between(0.75, 1.35)
     x, y, angle = x.view(1, 1, 1, -1) / wide, y.view(1, 1, -1, 1) * wide.clamp(1, 1.3), dice.around(torch.pi)
     narrow = torch.lerp(dice.between(0.7, 1), dice.between(0.1, 0.5), dice.flag(0.15))
@@ -55,22 +57,31 @@ def stretch_of(texts: list[str], images: Tensor) -> Tensor:
     return (images.shape[3] / images.shape[2] / (0.55 * lengths + 0.3)).clamp(0.5, 2.5)
 
 
-def sensor(images: Tensor, strength: float = 1.0) -> Tensor:
-    """Fine or blotchy noise, JPEG for some, and rounding to 8 bits."""
+def noisy(images: Tensor, level: Tensor) -> Tensor:
+    """With fine or blotchy noise of about this deviation."""
     dice = Dice(images)
     fine = torch.randn_like(images[:, :1]) + torch.randn_like(images) * dice.between()
     noise = torch.lerp(fine, dice.clouds(3, images.shape[2] // 2, images.shape[3] // 2), dice.flag(0.4))
-    level = strength * dice.between() ** 3 * (0.3 * images.std((1, 2, 3), keepdim=True) + 0.01)
-    images = sometimes(_compress, 0.2 * strength**0.5, (images + noise * level).clamp(0, 1))
+    return (images + noise * level).clamp(0, 1)
+
+
+def to_8_bits(images: Tensor) -> Tensor:
     return (images.clamp(0, 1) * 255).round() / 255
 
 
+def sensor(images: Tensor, strength: float = 1.0) -> Tensor:
+    """Noise, JPEG for some, and rounding to 8 bits."""
+    level = strength * Dice(images).between() ** 3 * (0.3 * images.std((1, 2, 3), keepdim=True) + 0.01)
+    return to_8_bits(sometimes(_compress, 0.25 * strength**0.5, noisy(images, level)))
+
+
 def _compress(images: Tensor) -> Tensor:
-    return jpeg_codec_differentiable(images.contiguous(), Dice(images).between(35, 95).flatten())
+    return compress(images, Dice(images).between(30, 95), torch.randint(16, (2,)).tolist())
 
 
-def shrink(images: Tensor) -> Tensor:
-    return resample(images, [side // 2 for side in images.shape[2:]], "bicubic", antialias=True)
+def shrink(images: Tensor, size: Sequence[int] = ()) -> Tensor:
+    """By default to half the size."""
+    return resample(images, size or [side // 2 for side in images.shape[2:]], "bicubic", antialias=True)
 
 
 def photograph_small(images: Tensor, radius: Tensor, stretch: Tensor | float = 1.0, noise: float = 0.6) -> Tensor:
