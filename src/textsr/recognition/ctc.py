@@ -27,6 +27,7 @@ def ctc_losses(
     """
     log_probabilities = logits.float().log_softmax(-1)
     if any(omissions):
+        omissions = list(map(tuple, omissions))  # a loader turns them into lists
         kinds = tuple(sorted(set(omissions)))
         chosen = torch.tensor(list(map(kinds.index, omissions))).to(logits.device, non_blocking=True)
         merges = _merges(alphabet, kinds, logits.device)[chosen]
