@@ -150,40 +150,6 @@ def test_another_engine_reads_and_its_text_stays_text():
     assert reader.enhance(word_image("prior")).width == 2 * word_image("prior").width
 
 
-@pytest.mark.parametrize("size", [(1, 1), (7, 5), (64, 16), (33, 90), (1500, 21), (700, 230)])
-def test_enhance_doubles_any_size_and_leaves_flat_colour_alone(reader, size):
-    enhanced = reader.enhance(Image.new("RGB", size, (200, 90, 40)))
-    assert enhanced.size == (2 * size[0], 2 * size[1])
-    assert np.abs(np.asarray(enhanced, float) - (200, 90, 40)).mean() < 3
-
-
-@pytest.mark.parametrize("height", [16, 32])
-def test_enhance_is_nearer_the_truth_than_bicubic(reader, height):
-    sharp, small = word_image("Harbour", 60).resize((8 * height, 2 * height)), word_image("Harbour", 60, blur=2.5)
-    small = small.resize((4 * height, height))
-    errors = [
-        np.square(np.asarray(made, float) - sharp).mean() for made in (reader.enhance(small), small.resize(sharp.size))
-    ]
-    assert errors[0] < 0.8 * errors[1]
-
-
-def test_sharp_text_is_left_as_it_is(reader):
-    crop = word_image("Harbour", 60)
-    enhanced = reader.enhance(crop)
-    assert np.abs(np.asarray(enhanced, float) - crop.resize(enhanced.size)).mean() < 2
-
-
-def test_restore_changes_words_only_and_leaves_no_seam(reader):
-    sharp, boxes = page_image([(60, 50, "Harbour")], (400, 200), 40)
-    small = sharp.resize((100, 50)).resize((200, 100))
-    restored, plain = (np.asarray(image, float) for image in (reader.restore(small), small.resize(sharp.size)))
-    (left, top), _, (right, bottom), _ = boxes[0]
-    change = np.abs(restored - plain)
-    change[top - 2 : bottom + 2, left - 2 : right + 2] = 0
-    assert change.max() <= 8
-    assert np.square(restored - sharp).mean() < 0.9 * np.square(plain - sharp).mean()
-
-
 def test_iter_read_is_lazy_and_goes_on_after_a_bad_file(reader, tmp_path):
     drawn, errors = [], []
 

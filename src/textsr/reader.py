@@ -15,7 +15,7 @@ from PIL import Image
 
 from textsr import MIN_CONFIDENCE
 from textsr.errors import InputError
-from textsr.geometry.crops import cut_out, load_crop
+from textsr.geometry.crops import as_crop, cut_out, load_crop
 from textsr.geometry.layout import arrange
 from textsr.geometry.outline import from_polygon
 from textsr.inference.detection import detect
@@ -26,8 +26,18 @@ from textsr.inference.read import read_crops, read_photo, read_upright
 from textsr.inference.restore import restore
 from textsr.inference.video.sightings import Watcher
 from textsr.inference.video.tracks import tracks
-from textsr.io.images import ImageSource, PageChoice, Photo, is_single, load_image, load_photos, page_ranges
-from textsr.io.pixels import to_image
+from textsr.io.images import (
+    ImageSource,
+    PageChoice,
+    Photo,
+    is_single,
+    load_image,
+    load_originals,
+    load_photos,
+    page_ranges,
+)
+from textsr.io.likeness import like
+from textsr.io.pixels import to_image, to_rgb
 from textsr.io.video import VideoSource, frames_of
 from textsr.models import Models
 from textsr.recognition.decoding import Constraint
@@ -185,30 +195,38 @@ class Reader:
     @overload
     def enhance(self, crops: Iterable[ImageSource]) -> list[Image.Image]: ...
     def enhance(self, crops: Images) -> Image.Image | list[Image.Image]:
-        """A cut-out word or line of any size, at exactly twice that size. The new detail is inferred."""
-        return _each(crops, self.iter_enhance)
+        """A cut-out word or line of any size, at exactly twice that size. The new detail is inferred.
+
+        It keeps the input's greyness, transparency, colour profile and printed size.
+        """
+        return _each(crops, lambda sources: self._enhanced(_originals(sources, as_crop, only_one=True)))
 
     def iter_enhance(self, crops: Images) -> Iterator[Image.Image]:
-        """As `enhance`, lazily and in flat memory."""
-        for group in crop_groups(map(load_crop, _sources(crops))):
-            yield from self.models.enhancer().enhance(group)
+        """As `enhance`, lazily and in flat memory, with one result for each page."""
+        return self._enhanced(_originals(_sources(crops), as_crop))
+
+    def _enhanced(self, originals: Iterable[Image.Image]) -> Iterator[Image.Image]:
+        for group in crop_groups(originals):
+            yield from map(like, group, self.models.enhancer().enhance(list(map(to_rgb, group))))
 
     @overload
     def restore(self, images: ImageSource) -> Image.Image: ...  # type: ignore[overload-overlap]
     @overload
     def restore(self, images: Iterable[ImageSource]) -> list[Image.Image]: ...
     def restore(self, images: Images) -> Image.Image | list[Image.Image]:
-        """The whole photo at twice the size: bicubic, with each word enhanced in place."""
-        return _each(images, self.iter_restore)
+        """The whole photo at twice the size, with each word redrawn in place. It keeps what `enhance` keeps."""
+        return _each(images, lambda sources: self._restored(_originals(sources, only_one=True)))
 
     def iter_restore(self, images: Images) -> Iterator[Image.Image]:
-        """As `restore`, lazily and in flat memory."""
+        """As `restore`, lazily and in flat memory, with one result for each page."""
+        return chain.from_iterable(self._restored(_originals(some)) for some in _at_hand(images))
 
-        def restored(image: Image.Image) -> Image.Image:
-            words = read_photo(image, self.models.spotter(), self.models.photo_engine())
-            return restore(self.models.enhancer(), image, [word.outline for word in words])
+    def _restored(self, originals: Iterable[Image.Image]) -> Iterator[Image.Image]:
+        def restored(original: Image.Image) -> Image.Image:
+            words = read_photo(image := to_rgb(original), self.models.spotter(), self.models.photo_engine())
+            return like(original, restore(self.models.enhancer(), image, [word.outline for word in words]))
 
-        return chain.from_iterable(side_by_side(restored, map(load_image, some), is_small) for some in _at_hand(images))
+        return side_by_side(restored, originals, is_small)
 
     def _page_reader(
         self, least: float, constraint: Constraint | None, box: Box | None
@@ -261,6 +279,18 @@ def _loader(
                 on_error(opened)
 
     return load
+
+
+def _originals(
+    sources: Iterable[ImageSource],
+    checked: Callable[[Image.Image, ImageSource], Image.Image] = lambda image, _: image,
+    only_one: bool = False,
+) -> Iterator[Image.Image]:
+    for source in sources:
+        for page in load_originals(source, only_one):
+            if isinstance(page, InputError):
+                raise page
+            yield checked(page, source)
 
 
 def _each(images: Images, process: Callable[[Iterable[ImageSource]], Iterable[Result]]) -> Result | list[Result]:

@@ -1,19 +1,24 @@
+import io
+
 import pytest
 import torch
-from drawn import page_image
+from drawn import page_image, sign
+from PIL import Image
 
 from textsr.base_module import Optimisation
+from textsr.data.augment.jpeg import compress
 from textsr.data.batches import PairBatch
 from textsr.geometry.crops import resized
+from textsr.io.pixels import to_tensor
 from textsr.layers import resample_by_matrices
 from textsr.recognition.crnn import Crnn
 from textsr.sr.interpreter import RecurrentPositions
 from textsr.sr.loss import Loss
 from textsr.sr.module import EnhancerModule
 from textsr.sr.network import FastEnhancer
-from textsr.sr.prior import committed
 from textsr.sr.tatt import Rectifier, RowScan, Tatt, _before_shuffle
 from textsr.weights import start
+from textsr.weights.store import store
 
 
 def count(module):
@@ -123,7 +128,17 @@ def test_a_crnn_also_gives_a_loss_on_strokes():
     assert made.grad.any()
 
 
-def test_a_committed_prior_holds_only_what_was_read():
-    prior = torch.tensor([[[0.1, 0.3, 0.6], [0.0, 0.0, 1.0]]])
-    assert torch.allclose(committed(prior, ["i"], "il")[0, 0], torch.tensor([0.1, 0.9, 0.0]))
-    assert torch.allclose(committed(prior, [""], "il").sum(2), torch.ones(1, 2))
+@pytest.mark.parametrize("quality", [20, 55, 90])
+def test_compression_on_the_device_is_libjpegs(quality):
+    image = sign().resize((203, 131))
+    image.save(file := io.BytesIO(), "JPEG", quality=quality)
+    clean, wanted = to_tensor(image) / 255, to_tensor(Image.open(file)) / 255
+    made = compress(clean[None], torch.tensor([float(quality)]))[0]
+    assert (made - wanted).square().mean() < 0.15 * (clean - wanted).square().mean() + 255**-2  # it rounds in between
+
+
+def test_one_enhancer_starts_from_the_layers_that_it_shares_with_the_other(tmp_path):
+    store(stored := FastEnhancer(), tmp_path)
+    extended = start.enhancer("whole", str(tmp_path))
+    assert torch.equal(extended.coarse.conv.weight, stored.coarse.conv.weight.half().float())
+    assert type(start.enhancer("fast", "fast")) is FastEnhancer

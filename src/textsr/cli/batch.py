@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import typer
 
@@ -20,12 +20,19 @@ from textsr.runtime.sequences import Counted
 if TYPE_CHECKING:
     from PIL import Image
 
-Loaded = TypeVar("Loaded")
 Result = TypeVar("Result")
 
 STANDARD_INPUT = "-"
 _MARK, _MARK_WITHIN = b"textsr", 400
 """A PNG that the command wrote says so within so many bytes of its start, and a PDF of its end."""
+
+
+class Done(NamedTuple, Generic[Result]):
+    file: str
+    ending: str
+    """Of the name of this page's output."""
+    page: "Image.Image"
+    result: Result
 
 
 class Batch:
@@ -89,25 +96,37 @@ class Batch:
 
     def through(
         self,
-        process: Callable[[Iterable[Loaded]], Iterable[Result]],
-        load: Callable[[Any], Loaded],
+        process: Callable[[Iterable["Image.Image"]], Iterable[Result]],
+        checked: Callable[["Image.Image", Any], "Image.Image"] = lambda page, _: page,
         output: Path | None = None,
-    ) -> Iterator[tuple[str, Result]]:
-        """Each file that loads, with its result from a lazy process that keeps their order."""
-        waiting: deque[str] = deque()
-        sources = self.files(lambda file: [self.output(file, output, ".png")] if output else [])
+        ending: str = ".png",
+    ) -> Iterator[Done[Result]]:
+        """Each page that loads, with its result from a lazy process that keeps their order.
 
-        def loaded() -> Iterator[Loaded]:
-            for source in sources:
-                try:
-                    image = load(source)
-                except InputError as error:
-                    self.fail(error)
-                else:
-                    waiting.append(getattr(source, "name", source))
-                    yield image
+        Without an `output`, whose names tell pages apart, a file of several is refused.
+        """
+        from textsr.io.images import load_originals, page_numbers
 
-        return ((waiting.popleft(), result) for result in process(Counted(loaded(), len(self.stems))))
+        def outputs(file: str) -> list[Path]:
+            numbers = [1] if file == STANDARD_INPUT or not output else page_numbers(file)
+            return [self.output(file, output, page_tag(number) + ending) for number in numbers if output]
+
+        def loaded() -> Iterator["Image.Image"]:
+            for source in self.files(outputs):
+                for number, page in enumerate(load_originals(source, only_one=not output), 1):
+                    try:
+                        if isinstance(page, InputError):
+                            raise page
+                        waiting.append(
+                            (getattr(source, "name", source), page_tag(number) + ending, checked(page, source))
+                        )
+                    except InputError as error:
+                        self.fail(error)
+                    else:
+                        yield page
+
+        waiting: deque[tuple[str, str, Image.Image]] = deque()
+        return (Done(*waiting.popleft(), result) for result in process(Counted(loaded(), len(self.stems))))
 
     def output(self, file: str, folder: Path, ending: str) -> Path:
         """Where a file's result belongs. That is never an input's own place."""
@@ -133,12 +152,16 @@ class Batch:
         raise typer.Exit(int(self._failed))
 
 
+def page_tag(number: int) -> str:
+    return f"-page{number}" * (number > 1)
+
+
 def as_png(image: "Image.Image") -> bytes:
     from PIL.PngImagePlugin import PngInfo
 
     content, notes = io.BytesIO(), PngInfo()
     notes.add_text("Software", _MARK)
-    image.save(content, "PNG", compress_level=1, pnginfo=notes)
+    image.save(content, "PNG", compress_level=1, pnginfo=notes, dpi=image.info.get("dpi"))
     return content.getvalue()
 
 

@@ -23,4 +23,5 @@ Language = Annotated[
     str | None, Option(help="What settles close calls: a code such as en or fr, a file of words, or none.")
 ]
 SkipExisting = Annotated[bool, Option("--skip-existing", help="Pass over files whose results are written already.")]
+Compare = Annotated[bool, Option("--compare", help="Write bicubic and the result side by side, as NAME-compare.png.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on each line.")]

@@ -1,6 +1,7 @@
 """Commands that take images, beside `read`."""
 
 import json
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -27,10 +28,10 @@ def recognize(
 ) -> None:
     """Print the text of cut-out words or lines."""
     batch, reader = Batch(paths), new_reader(recognizer=recognizer, device=device, language=language)
-    from textsr.geometry.crops import load_crop
+    from textsr.geometry.crops import as_crop
 
-    readings = batch.through(partial(reader.iter_recognize, lexicon=lexicon, pattern=pattern), load_crop)
-    for file, (text, confidence) in readings:
+    readings = batch.through(partial(reader.iter_recognize, lexicon=lexicon, pattern=pattern), as_crop)
+    for file, _, _, (text, confidence) in readings:
         line = printable(text) if batch.single else f"{shown(file)}\t{printable(text)}"
         described = {"image": str(file), "text": text, "confidence": round(confidence, 4)}
         print(json.dumps(described) if as_json else line, flush=True)
@@ -41,34 +42,40 @@ def recognize(
 def enhance(
     paths: options.Paths,
     output: options.Output,
+    compare: options.Compare = False,
     skip_existing: options.SkipExisting = False,
     enhancer: options.Enhancer = "fast",
     device: options.Device = None,
 ) -> None:
     """Write cut-out words or lines at twice the size."""
     batch, reader = Batch(paths, [output], skip_existing), new_reader(enhancer=enhancer, device=device)
-    from textsr.geometry.crops import load_crop
+    from textsr.geometry.crops import as_crop
 
-    for file, image in batch.through(reader.iter_enhance, load_crop, output):
-        print(batch.save(as_png(image), file, output), flush=True)
-    batch.finish()
+    _write_doubles(batch, reader.iter_enhance, output, compare, checked=as_crop)
 
 
 @app.command()
 def restore(
     paths: options.Paths,
     output: options.Output,
+    compare: options.Compare = False,
     skip_existing: options.SkipExisting = False,
     spotter: options.Spotter = "fast",
     enhancer: options.Enhancer = "fast",
     device: options.Device = None,
 ) -> None:
-    """Write whole photos at twice the size, with each word enhanced in place."""
+    """Write whole photos at twice the size, with each word redrawn in place."""
     batch, reader = Batch(paths, [output], skip_existing), new_reader(spotter=spotter, enhancer=enhancer, device=device)
-    from textsr.io.images import load_image
+    _write_doubles(batch, reader.iter_restore, output, compare)
 
-    for file, image in batch.through(reader.iter_restore, load_image, output):
-        print(batch.save(as_png(image), file, output), flush=True)
+
+def _write_doubles(batch: Batch, process: Callable, output: Path, compare: bool, **check: Callable) -> None:
+    from textsr.output.comparison import beside_bicubic
+
+    for file, ending, original, made in batch.through(
+        process, output=output, ending="-compare" * compare + ".png", **check
+    ):
+        print(batch.save(as_png(beside_bicubic(original, made) if compare else made), file, output, ending), flush=True)
     batch.finish()
 
 
@@ -85,9 +92,9 @@ def inspect(
     from textsr.io.images import load_image
 
     batch, reader = Batch(paths, [output], skip_existing), new_reader(spotter=spotter, device=device)
-    views = partial(map, partial(spotter_view, reader.models.spotter()))
-    for file, view in batch.through(views, load_image, output):
-        print(batch.save(as_png(view), file, output), flush=True)
+    views = partial(map, lambda page: spotter_view(reader.models.spotter(), load_image(page)))
+    for file, ending, _, view in batch.through(views, output=output):
+        print(batch.save(as_png(view), file, output, ending), flush=True)
     batch.finish()
 
 

@@ -13,7 +13,7 @@ from typer import Option
 
 import textsr
 from textsr.cli import options
-from textsr.cli.batch import STANDARD_INPUT, Batch, as_png
+from textsr.cli.batch import STANDARD_INPUT, Batch, as_png, page_tag
 from textsr.cli.console import progress_within
 from textsr.cli.printing import Found, as_object, as_table, as_text
 from textsr.cli.process import new_reader
@@ -109,7 +109,7 @@ class _Files:
             yield self.batch.output(file, self.pdf, ".pdf")
         if self.draw or self.icdar:
             numbers = [1] if file == STANDARD_INPUT else page_numbers(file, page_ranges(self.pages or "1-"))
-            for tag in map(_tag, numbers):
+            for tag in map(page_tag, numbers):
                 yield from [self.batch.output(file, self.draw, f"{tag}.png")] if self.draw else []
                 yield from [self.batch.icdar_output(file, self.icdar, f"{tag}.txt")] if self.icdar else []
 
@@ -138,16 +138,12 @@ class _Files:
         from textsr.output.icdar import icdar_results
 
         if self.draw:
-            self.batch.save(as_png(page.draw()), file, self.draw, f"{_tag(page.number)}.png")
+            self.batch.save(as_png(page.draw()), file, self.draw, f"{page_tag(page.number)}.png")
         if self.icdar:
-            path = self.batch.icdar_output(file, self.icdar, f"{_tag(page.number)}.txt")
+            path = self.batch.icdar_output(file, self.icdar, f"{page_tag(page.number)}.txt")
             path.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileExistsError):
                 return write_new(path, icdar_results(page.to_dict()).encode())
             if not self.batch.skip_existing:
                 self.batch.fail(InputError(f"{file}: {path} exists already, and was left as it is"))
         return None
-
-
-def _tag(page: int) -> str:
-    return f"-page{page}" * (page > 1)

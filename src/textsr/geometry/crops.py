@@ -71,7 +71,10 @@ def bounds(image: Image.Image, outlines: Tensor) -> tuple[int, int, int, int]:
 
 def load_crop(source: ImageSource) -> Image.Image:
     """A cut-out word or line."""
-    image = load_image(source)
+    return as_crop(load_image(source), source)
+
+
+def as_crop(image: Image.Image, source: ImageSource) -> Image.Image:
     if max(image.size) > MAX_ASPECT * min(image.size):
         raise InputError(
             f"{label(source)}: {image.width}x{image.height} is over the limit of {MAX_ASPECT}:1 for a line"

@@ -85,7 +85,8 @@ def add(image: Image.Image, detail: Tensor, box: Box) -> None:
         place = np.add(part, 2 * box[:2]).tolist()
         source = np.minimum(np.multiply(part, (*scale, *scale)), 2 * planes[0].size).tolist()
         pixels = np.asarray(image.crop(place), np.float32)
-        pixels += np.dstack([plane.resize(pixels.shape[1::-1], Image.Resampling.BICUBIC, source) for plane in planes])
+        for channel, plane in enumerate(planes):
+            pixels[..., channel] += np.asarray(plane.resize(pixels.shape[1::-1], Image.Resampling.BICUBIC, source))
         image.paste(Image.fromarray(pixels.round().clip(0, 255).astype(np.uint8)), place)
 
 

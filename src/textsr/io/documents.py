@@ -11,7 +11,7 @@ from PIL import Image, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
 from textsr.io.pdf import open_pdf, render_page
-from textsr.io.pixels import DAMAGE, Leaf, check_size, upright_rgb
+from textsr.io.pixels import DAMAGE, Leaf, as_shown, check_size
 
 Pages = list[Callable[[], Leaf]]
 """Each opens one page, and may fail alone."""
@@ -49,7 +49,7 @@ def image_pages(image: Image.Image) -> Pages:
         if frame == count:
             raise ValueError("the file is truncated, and any further pages are lost")
         with _turned_to(image, frame):
-            return Leaf(upright_rgb(image))
+            return Leaf(as_shown(image))
 
     with _turned_to(image, 0):
         if (count := getattr(image, "n_frames", 1)) > _MOST_PAGES:

@@ -4,12 +4,12 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import torch
@@ -17,10 +17,11 @@ from PIL import Image
 
 from textsr.errors import InputError
 from textsr.io.documents import Pages, file_pages, image_pages, is_pdf
-from textsr.io.pixels import DAMAGE, MAX_PIXELS, Leaf, OwnWord, from_array, upright_rgb
+from textsr.io.pixels import DAMAGE, MAX_PIXELS, Leaf, OwnWord, as_shown, from_array, upright_rgb
 
 ImageSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray | torch.Tensor
 PageChoice = str | int | Iterable[int]
+Loaded = TypeVar("Loaded")
 
 _KEPT_FILE_BYTES = 100_000_000
 
@@ -78,6 +79,26 @@ def load_photos(
     source: ImageSource, chosen: Sequence[range] | None = None, dpi: float | None = None, only_one: bool = False
 ) -> Iterator[tuple[Photo, Image.Image] | InputError]:
     """Each chosen page in turn. A page or a file that cannot be opened gives its error in its place."""
+
+    def photo(leaf: Leaf, number: int, content: Any, count: int) -> tuple[Photo, Image.Image]:
+        image = upright_rgb(leaf.image)
+        return _photo(_name(source), number, content, leaf._replace(image=image), count), image
+
+    return _each_page(source, photo, chosen, dpi, only_one)
+
+
+def load_originals(source: ImageSource, only_one: bool = False) -> Iterator[Image.Image | InputError]:
+    """As `load_photos`, but each page keeps its greyness, transparency and profile."""
+    return _each_page(source, lambda leaf, *_: as_shown(leaf.image), None, None, only_one)
+
+
+def _each_page(
+    source: ImageSource,
+    load: Callable[[Leaf, int, Any, int], Loaded],
+    chosen: Sequence[range] | None,
+    dpi: float | None,
+    only_one: bool,
+) -> Iterator[Loaded | InputError]:
     try:
         with named_errors(label(source)), _opened(content := _content(source), dpi) as pages:
             numbers = _numbers(pages, chosen)
@@ -86,12 +107,11 @@ def load_photos(
             for number in numbers:
                 try:
                     with named_errors(label(source) + f", page {number}" * (len(pages) > 1 or is_pdf(pages))):
-                        leaf = pages[number - 1]()
-                        image = upright_rgb(leaf.image)
+                        loaded = load(pages[number - 1](), number, content, len(pages))
                 except InputError as error:
                     yield error
                 else:
-                    yield _photo(_name(source), number, content, leaf._replace(image=image), len(pages)), image
+                    yield loaded
     except InputError as error:
         yield error
 
@@ -110,7 +130,9 @@ def _numbers(pages: Pages, chosen: Sequence[range] | None) -> list[int]:
 
 def _check_one(pages: Sequence[object]) -> None:
     if len(pages) > 1:
-        raise ValueError(f"has {len(pages)} pages; Reader.iter_read and `textsr read` read them all")
+        raise ValueError(
+            f"has {len(pages)} pages; the commands and Reader's iter_read, iter_restore and iter_enhance take them all"
+        )
 
 
 def _name(source: ImageSource) -> str | None:

@@ -72,29 +72,47 @@ def from_array(source: np.ndarray | torch.Tensor) -> Image.Image:
 
 def upright_rgb(image: Image.Image, upright: bool = True) -> Image.Image:
     """A decoded copy, which outlives the file and which the caller's later changes do not reach."""
-    check_size(*image.size)
-    image.load()
-    turn = None
-    with suppress(ValueError, *DAMAGE), warnings.catch_warnings(action="ignore"):  # viewers ignore a damaged EXIF
-        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1)) if upright else None
-    shown = to_rgb(image)
-    shown = shown.transpose(turn) if turn is not None else shown.copy() if shown is image else shown
-    dpi = tuple(map(float, image.info.get("dpi", ())))[:: -1 if shown.size != image.size else 1]
-    shown.info = {"dpi": dpi} if len(dpi) == 2 and all(10 < value < 10_000 for value in dpi) else {}
+    shown = as_shown(image, upright)
+    dpi, shown = shown.info.get("dpi"), to_rgb(shown)
+    shown.info = {"dpi": dpi} if dpi else {}
     return shown
 
 
-def to_rgb(image: Image.Image) -> Image.Image:
-    """The image itself, if it is RGB already."""
+def as_shown(image: Image.Image, upright: bool = True) -> Image.Image:
+    """The same in mode L, LA, RGB or RGBA, with its colour profile."""
+    check_size(*image.size)
+    image.load()
+    turn, profile = None, image.info.get("icc_profile")
+    with suppress(ValueError, *DAMAGE), warnings.catch_warnings(action="ignore"):  # viewers ignore a damaged EXIF
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1)) if upright else None
+    shown = _in_bytes(image)
+    shown = shown.transpose(turn) if turn is not None else shown.copy() if shown is image else shown
+    dpi = tuple(map(float, image.info.get("dpi", ())))[:: -1 if shown.size != image.size else 1]
+    shown.info = {"dpi": dpi} if len(dpi) == 2 and all(10 < value < 10_000 for value in dpi) else {}
+    shown.info |= {"icc_profile": profile} if profile else {}
+    return shown
+
+
+def to_rgb(shown: Image.Image) -> Image.Image:
+    """An `as_shown` image itself, if it is RGB already."""
+    return (
+        _on_backdrop(shown.convert("RGBA"))
+        if "A" in shown.mode
+        else shown
+        if shown.mode == "RGB"
+        else shown.convert("RGB")
+    )
+
+
+def _in_bytes(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image), posinf=0, neginf=0)
         inverted = getattr(image, "tag_v2", {}).get(_PHOTOMETRIC) == _WHITE_IS_ZERO  # Pillow heeds it only to 8 bits
         image = Image.fromarray(~_to_bytes(values) if inverted else _to_bytes(values))
-    if image.has_transparency_data:
-        image = _on_backdrop(image.convert("RGBA"))
-    elif image.mode in ("L", "RGB") and np.max(image.getextrema()) == 1:  # a mask
+    mode = ("L" if image.mode in ("1", "L", "LA") else "RGB") + "A" * image.has_transparency_data
+    if image.mode == mode and "A" not in mode and np.max(image.getextrema()) == 1:  # a mask
         image = image.point(lambda value: 255 * value)
-    return image if image.mode == "RGB" else image.convert("RGB")
+    return image if image.mode == mode else image.convert(mode)
 
 
 def _channels_last(array: np.ndarray) -> np.ndarray:
