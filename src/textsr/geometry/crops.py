@@ -50,22 +50,20 @@ def cut_out(
     """One outline, flattened to (3, height, width) in [0, 1]: by default at the image's own resolution."""
     wide = widen(torch.from_numpy(outline), margin)
     length, height = (max(round(extent), 1) for extent in measure(wide.numpy()))
-    return flatten(*surroundings(image, wide[None]), [size or (height, length)])[0].clamp_(0, 1)
+    size, box = size or (height, length), bounds(image, wide.numpy())
+    shrink = max(height // (2 * size[0]), 1)  # a large word is averaged down as bytes, which is far quicker
+    part = image.reduce(shrink, box) if shrink > 1 else image.crop(box)
+    local = (wide - torch.tensor(box[:2])) / shrink
+    return flatten(to_tensor(part).float().div_(255), local[None], [size])[0].clamp_(0, 1)
 
 
-def surroundings(image: Image.Image, outlines: Tensor) -> tuple[Tensor, Tensor]:
-    """The part of an image that (words, points, 2) outlines need, as floats, and the outlines within that part."""
-    box = bounds(image, outlines)
-    return to_tensor(image.crop(box)).float().div_(255), outlines - torch.tensor(box[:2])
-
-
-def bounds(image: Image.Image, outlines: Tensor) -> tuple[int, int, int, int]:
-    """The box of that part."""
-    slack = 3 + (outlines - outlines.roll(1, 1)).norm(dim=2).max() / 2  # the spline bulges between its points
-    size = torch.tensor(image.size)
-    corner = (outlines.amin((0, 1)) - slack).floor().clamp(torch.zeros(2), size - 1)
-    far_corner = (outlines.amax((0, 1)) + slack).ceil().clamp(corner + 1, size)
-    (left, top), (right, bottom) = corner.int().tolist(), far_corner.int().tolist()
+def bounds(image: Image.Image, outline: np.ndarray) -> tuple[int, int, int, int]:
+    """The part of an image that flattening an outline needs."""
+    turns = np.diff(outline.reshape(2, -1, 2), 2, axis=1)
+    slack = 3 + measure(outline)[1] / 8 + np.abs(turns).max(initial=0)  # the spline bulges between its points
+    corner = np.floor(outline.min(0) - slack).clip(0, np.subtract(image.size, 1))
+    far_corner = np.ceil(outline.max(0) + slack).clip(corner + 1, image.size)
+    (left, top), (right, bottom) = corner.astype(int).tolist(), far_corner.astype(int).tolist()
     return left, top, right, bottom
 
 

@@ -53,7 +53,9 @@ def measure_all(outlines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`measure` for (..., points, 2) outlines."""
     half = outlines.shape[-2] // 2
     top, bottom = outlines[..., :half, :], outlines[..., : half - 1 : -1, :]
-    return np.hypot(*np.diff(top + bottom, axis=-2).T).sum(0).T / 2, np.hypot(*(top - bottom).T).mean(0).T
+    middle, up = top + bottom, top - bottom
+    along = middle[..., 1:, :] - middle[..., :-1, :]
+    return np.hypot(along[..., 0], along[..., 1]).sum(-1) / 2, np.hypot(up[..., 0], up[..., 1]).sum(-1) / half
 
 
 def heading(outline: np.ndarray) -> np.ndarray:

@@ -11,7 +11,11 @@ _RIVAL_SHARE = 0.45
 
 def shapes(polygons: Sequence[np.ndarray]) -> np.ndarray:
     """Valid shapely geometries, in either winding. A polygon of under three points has no area."""
-    return shapely.make_valid(np.array([shapely.Polygon(p if len(p) > 2 else None) for p in polygons], object))
+    made, real = np.full(len(polygons), shapely.Polygon()), [n for n, points in enumerate(polygons) if len(points) > 2]
+    if real:
+        owners = np.repeat(range(len(real)), [len(polygons[n]) for n in real])
+        made[real] = shapely.polygons(shapely.linearrings(np.concatenate([polygons[n] for n in real]), indices=owners))
+    return shapely.make_valid(made)
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

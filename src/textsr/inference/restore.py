@@ -43,7 +43,7 @@ def restore(enhancement: Enhancement, photo: Image.Image, outlines: Sequence[np.
 
 
 def _cut(photo: Image.Image, restored: Image.Image, outline: Tensor) -> _Word:
-    (length, height), box = measure(outline.numpy()), bounds(photo, outline[None])
+    (length, height), box = measure(outline.numpy()), bounds(photo, outline.numpy())
     doubled_box, extent = (
         (2 * box[0], 2 * box[1], 2 * box[2], 2 * box[3]),
         torch.tensor(box[2:]) - torch.tensor(box[:2]),
