@@ -26,10 +26,10 @@ _LEAST_AREA = 100
 def spoil(photo: Image.Image, rng: random.Random) -> Image.Image:
     """Blurred, halved, noised and compressed, by Pillow: training damages its pictures with other code."""
     even = photo.crop((0, 0, photo.width // 2 * 2, photo.height // 2 * 2))
-    small = even.filter(ImageFilter.GaussianBlur(rng.uniform(0.6, 2.6))).reduce(2)
-    noise = np.random.default_rng(rng.getrandbits(32)).normal(0, rng.uniform(0, 5), (small.height, small.width, 3))
+    small = even.filter(ImageFilter.GaussianBlur(rng.uniform(0.4, 2.0))).reduce(2)
+    noise = np.random.default_rng(rng.getrandbits(32)).normal(0, rng.uniform(0, 4), (small.height, small.width, 3))
     grainy = Image.fromarray((np.asarray(small) + noise).round().clip(0, 255).astype(np.uint8))
-    grainy.save(file := io.BytesIO(), "JPEG", quality=rng.randint(30, 80))
+    grainy.save(file := io.BytesIO(), "JPEG", quality=rng.randint(35, 90))
     return load_image(file.getvalue())
 
 
