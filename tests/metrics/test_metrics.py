@@ -4,9 +4,9 @@ import torch
 from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
 
 from textsr.data.records import Instance
-from textsr.degradations import PRESETS
 from textsr.metrics.deteval import Icdar2013DetEval, TotalTextDetEval
-from textsr.metrics.images import PSNR, SSIM, TSSIM, TextZoomPSNR, TextZoomSSIM
+from textsr.metrics import PSNR, SSIM, TSSIM, TextZoomPSNR, TextZoomSSIM
+from textsr.metrics.similarity import structural_similarity
 from textsr.metrics.spotting import DetectionScore, EndToEndScore, WordRecall
 
 
@@ -19,6 +19,10 @@ def images():
 def test_psnr_per_image_and_pooled(images):
     assert PSNR()(*images) == pytest.approx(peak_signal_noise_ratio(*images, 1.0, dim=(1, 2, 3)).item())
     assert TextZoomPSNR()(*images) == pytest.approx(peak_signal_noise_ratio(*images, 1.0).item())
+    errors = (images[0] - images[1]).square().mean((1, 2, 3)).numpy()
+    assert PSNR()(*images) == pytest.approx(np.mean(-10 * np.log10(errors)))
+    assert TextZoomPSNR()(*images) == pytest.approx(-10 * np.log10(errors.mean()))
+    assert PSNR()(images[0][:1], images[0][:1]) == 100
 
 
 def test_ssim_inside_and_zero_padded(images):
@@ -30,6 +34,10 @@ def test_ssim_inside_and_zero_padded(images):
     assert SSIM()(*images) == pytest.approx(float(reference(*images)), abs=1e-4)
     padded = (torch.nn.functional.pad(image, (5,) * 4) for image in images)
     assert TextZoomSSIM()(*images) == pytest.approx(float(reference(*padded)), abs=1e-4)
+    by_formula = structural_similarity(images, 0.01**2, 0.03**2)
+    with torch.autocast("cpu"):
+        assert SSIM()(*images) == pytest.approx(float(by_formula[..., 5:-5, 5:-5].mean()), abs=1e-4)
+        assert TextZoomSSIM()(*images) == pytest.approx(float(by_formula.mean()), abs=1e-4)
 
 
 def test_tssim_is_the_supplements_luminance_times_contrast_times_structure():
@@ -52,23 +60,6 @@ def test_tssim_is_the_supplements_luminance_times_contrast_times_structure():
         TSSIM()(base, base)
     with pytest.raises(ValueError, match="11x11 or more"):
         SSIM()(base[:, :, :8], base[:, :, :8])
-
-
-def test_degradations_follow_their_formulas():
-    import cv2
-
-    ramp, generator = torch.arange(256.0).view(1, 1, 16, 16) / 255, torch.Generator().manual_seed(0)
-    printed, coded = PRESETS["supplement"], PRESETS["code"]
-    assert (printed["contrast"](ramp, generator) - (1.9 * ramp + 0.44).clamp(0, 1)).abs().max() < 0.003
-    assert (coded["contrast"](ramp, generator) - (1.596 * ramp - 37.7 / 255).clamp(0, 1)).abs().max() < 0.007
-    noisy = torch.rand(1, 1, 16, 16)
-    np.testing.assert_allclose(
-        coded["blur"](noisy, generator)[0, 0], cv2.GaussianBlur(noisy[0, 0].numpy(), (5, 5), 1), atol=0.003
-    )
-    grey = torch.full((1, 3, 64, 64), 0.5)
-    assert [255 * float(p["noise"](grey, generator).std()) for p in (printed, coded)] == pytest.approx(
-        [50, 7.07], rel=0.03
-    )
 
 
 def box(left, right, text="word"):

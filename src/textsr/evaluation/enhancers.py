@@ -120,8 +120,10 @@ def evaluate_degraded(
             continue
         lows = torch.stack([resized(image, WIDTH // 2, HEIGHT // 2) for image, _ in small]) / 255
         truths = [text for _, text in small]
-        for name, degrade in {"none": lambda images, _: images, **PRESETS[preset]}.items():
-            crops = [to_image(crop) for crop in degrade(lows, torch.Generator().manual_seed(0))]
+        for name, degrade in {"none": torch.nn.Identity(), **PRESETS[preset]}.items():
+            with torch.random.fork_rng([]):
+                torch.default_generator.manual_seed(0)
+                crops = [to_image(crop) for crop in degrade(lows)]
             made = {"bicubic": list(map(doubled, crops)), "enhanced": reader.enhance(crops)}
             scores = {key: percent(accuracy(judge(images), truths)) for key, images in made.items()}
             rows.append({"set": str(source), "samples": len(small), "degradation": name} | scores)

@@ -2,10 +2,16 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 from torchmetrics import Metric
+from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
 
 from textsr.errors import InputError
-from textsr.metrics.similarity import SSIM_C1, SSIM_C2, TSSIM_C1, TSSIM_C2, WINDOW, structural_similarity
+from textsr.metrics.similarity import TSSIM_C1, TSSIM_C2, WINDOW, structural_similarity
+
+_RIM = WINDOW // 2
+_PERFECT = 100.0
+"""Decibels for an image without error, whose infinity would swamp a mean."""
 
 
 class _MeanScore(Metric):
@@ -33,8 +39,11 @@ class _MeanScore(Metric):
         return self.total / self.count
 
 
-def _decibels(squared_error: Tensor) -> Tensor:
-    return -10 * squared_error.clamp(min=1e-10).log10()  # a perfect image scores 100, not infinity
+def _inner_ssim(made: Tensor, target: Tensor) -> Tensor:
+    """The similarity of each window that lies wholly inside the images. torchmetrics would also count reflections."""
+    with torch.autocast(made.device.type, enabled=False):  # variances are small differences of large numbers
+        _, each = structural_similarity_index_measure(made, target, data_range=1.0, return_full_image=True)
+    return each[..., _RIM:-_RIM, _RIM:-_RIM]
 
 
 class PSNR(_MeanScore):
@@ -42,7 +51,7 @@ class PSNR(_MeanScore):
 
     def scores(self, *images: Tensor) -> Tensor:
         made, target = images
-        return _decibels((made - target).square().mean((1, 2, 3)))
+        return peak_signal_noise_ratio(made, target, 1.0, reduction="none", dim=(1, 2, 3)).clamp(max=_PERFECT).view(-1)
 
 
 class TextZoomPSNR(_MeanScore):
@@ -50,24 +59,23 @@ class TextZoomPSNR(_MeanScore):
 
     def scores(self, *images: Tensor) -> Tensor:
         made, target = images
-        return _decibels((made - target).square().mean())
+        return peak_signal_noise_ratio(made, target, 1.0).clamp(max=_PERFECT)
 
 
 class SSIM(_MeanScore):
     """As Wang et al. define it: only windows that lie wholly inside the image count."""
 
     def scores(self, *images: Tensor) -> Tensor:
-        rim = WINDOW // 2
         if min(images[0].shape[2:]) < WINDOW:
             raise InputError(f"SSIM needs images of {WINDOW}x{WINDOW} or more, not {tuple(images[0].shape[2:])}")
-        return structural_similarity(images, SSIM_C1, SSIM_C2)[..., rim:-rim, rim:-rim].mean((1, 2, 3))
+        return _inner_ssim(*images).mean((1, 2, 3))
 
 
 class TextZoomSSIM(_MeanScore):
     """As published for TextZoom: zero-padded borders count, and batches weigh the same. Higher than SSIM."""
 
     def scores(self, *images: Tensor) -> Tensor:
-        return structural_similarity(images, SSIM_C1, SSIM_C2).mean()
+        return _inner_ssim(*(F.pad(image, (_RIM,) * 4) for image in images)).mean()
 
 
 class TSSIM(_MeanScore):

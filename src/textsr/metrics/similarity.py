@@ -6,7 +6,6 @@ import torch
 from kornia.filters import gaussian_blur2d
 from torch import Tensor
 
-SSIM_C1, SSIM_C2 = 0.01**2, 0.03**2
 TSSIM_C1, TSSIM_C2 = 0.01, 0.03
 WINDOW = 11
 
