@@ -8,8 +8,9 @@ words: []
 scenes: []
 pairs: []
 alphabet: ${extended_alphabet:${weights},${words},${scenes},${resume}}
-synthetic: 0.0
-lr: 5.0e-4
+general: [] # sets of ordinary words, on which the run reports its general skill; made-up ones if empty
+synthetic: 0.6 # with the low rate, this keeps that skill
+lr: 1.5e-4
 batch_size: 24
 time: "00:00:03:00"
 
@@ -18,3 +19,13 @@ model:
     optimisation: {warmup_steps: 10}
 trainer:
   val_check_interval: 100
+  callbacks:
+    - class_path: textsr.training.callbacks.SaveRun
+      init_args:
+        experiment: ${name}
+    - class_path: textsr.training.callbacks.SamplePictures
+    - class_path: textsr.training.skills.CompareSkills
+      init_args:
+        scenes: ${scenes}
+        general: ${general}
+        count: 500

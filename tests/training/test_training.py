@@ -32,6 +32,7 @@ from textsr.training.config import CONF, compose_job
 from textsr.weights.store import load
 
 EXPERIMENTS = sorted(path.stem for path in (CONF / "experiment").iterdir())
+FEW_WORDS = "trainer.callbacks.2.init_args.count=20"
 TEXTSR = [sys.executable, "-m", "textsr"]
 
 
@@ -49,6 +50,7 @@ def small(experiment, data, steps=2):
     """Overrides that make an experiment take seconds."""
     sets = [f"scenes=[{data}/scenes]", f"pages=[{data}/scenes]"]
     sets += ["size=96"] if role_of(experiment) == "spotter" else [f"words=[{data}/words]", f"pairs=[{data}/pairs]"]
+    sets += [FEW_WORDS] if experiment == "finetune_recognizer" else []
     return [f"experiment={experiment}", *sets, f"steps={steps}", "batch_size=2", "trainer.enable_progress_bar=false"]
 
 
@@ -143,7 +145,7 @@ def test_training_reads_only_the_images_of_its_batch(tmp_path, data, monkeypatch
     (tmp_path / "labels.tsv").write_text(f"{data}/words/images/0.png\triver\n" * 5000)
     opened = []
     monkeypatch.setattr("textsr.data.stored.load_image", lambda path: opened.append(path) or word_image("river"))
-    words = experiment_data(["experiment=finetune_recognizer", f"words=[{tmp_path}]", "batch_size=8"])
+    words = experiment_data(["experiment=finetune_recognizer", f"words=[{tmp_path}]", "batch_size=8", "synthetic=0"])
     assert len(next(words.training_batches(random.Random(0))).texts) <= len(opened) < 50
 
 
@@ -178,7 +180,7 @@ def test_frozen_parts_keep_their_weights(tmp_path, data):
 
 def test_nothing_to_train_on_is_an_error(tmp_path):
     with pytest.raises(SystemExit, match=r"^error: there is nothing to train on"):
-        fit(tmp_path, ["experiment=finetune_recognizer"])
+        fit(tmp_path, ["experiment=finetune_recognizer", "synthetic=0"])
 
 
 @pytest.mark.parametrize("experiment", ["recognizer", "spotter", "enhancer"])
@@ -328,7 +330,11 @@ def test_the_how_to_runs(command, tmp_path, monkeypatch):
     for line in block.replace("meters", "accents").splitlines():
         program, *arguments = shlex.split(line, comments=True)
         arguments += (
-            ["steps=2"] if arguments[0] == "train" else ["--split=validation"] if arguments[0] == "evaluate" else []
+            ["steps=2", FEW_WORDS]
+            if arguments[0] == "train"
+            else ["--split=validation"]
+            if arguments[0] == "evaluate"
+            else []
         )
         if program == "textsr" and arguments[0] != "train":
             assert command(*arguments)[0] == 0
@@ -337,3 +343,6 @@ def test_the_how_to_runs(command, tmp_path, monkeypatch):
     assert load("recognizer", tmp_path / "runs/accents").abilities == load("recognizer", "fast").abilities
     assert load("recognizer", tmp_path / "runs/accents").ranges.keys() == load("recognizer", "fast").ranges.keys()
     assert "ñ" in load("recognizer", tmp_path / "runs/accents").alphabet
+    skills = json.loads((tmp_path / "runs/accents/skills.json").read_text())
+    assert [skills[skill]["words"] for skill in ("new", "general")] == [12, 20]
+    assert min(skills[skill][when] for skill in skills for when in ("before", "after")) > 50
