@@ -4,8 +4,8 @@ import torch
 from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
 
 from textsr.data.records import Instance
-from textsr.metrics.deteval import Icdar2013DetEval, TotalTextDetEval
 from textsr.metrics import PSNR, SSIM, TSSIM, TextZoomPSNR, TextZoomSSIM
+from textsr.metrics.deteval import Icdar2013DetEval, TotalTextDetEval
 from textsr.metrics.similarity import structural_similarity
 from textsr.metrics.spotting import DetectionScore, EndToEndScore, WordRecall
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from textsr.cli import evaluate, models, photos, read
+from textsr.cli import evaluate, figures, models, photos, read
 from textsr.cli.console import report
 from textsr.errors import InputError
 
@@ -20,6 +20,7 @@ app.add_typer(read.app)
 app.add_typer(photos.app)
 app.add_typer(models.app)
 app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(figures.app, name="figure")
 
 
 def main() -> None:

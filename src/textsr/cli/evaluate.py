@@ -12,7 +12,7 @@ from textsr.cli.process import new_reader
 app = typer.Typer(help="Score models, or another tool's results, on labelled data.", no_args_is_help=True)
 
 Sets = Annotated[list[Path], typer.Argument(help="Labelled folders, label files or LMDB databases.")]
-SplitName = Annotated[Literal["all", "validation"], typer.Option(help="Validation is the last 6% of each set.")]
+Picture = Annotated[Path | None, typer.Option(help="Draw it too, in this new .png file.", callback=options.new_picture)]
 JudgeName = Annotated[str, typer.Option(help="Who reads the images: ppocr (the `peer` extra), or any recognizer.")]
 
 
@@ -22,7 +22,7 @@ def words(
     recognizer: options.CropRecognizer = "fast",
     lexicon: options.LexiconFile = None,
     language: options.Language = None,
-    split: SplitName = "all",
+    split: options.SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
@@ -43,7 +43,7 @@ def scenes(
     turn: Annotated[float, typer.Option(help="Turn each photo anticlockwise by this many degrees first.")] = 0,
     spotter: options.Spotter = "fast",
     recognizer: options.PhotoRecognizer = None,
-    split: SplitName = "all",
+    split: options.SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
@@ -59,13 +59,30 @@ def scenes(
 
 
 @app.command()
+def detection(
+    truth: Annotated[Path, typer.Argument(help="A labelled folder of photos, or its label file.")],
+    spotter: options.Spotters = ["fast"],  # noqa: B006 (typer copies it)
+    need_ends: Annotated[bool, typer.Option("--need-ends", help="Drop regions that lack a head or a tail.")] = False,
+    split: options.SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """Spotters alone, in one look at each photo, with frames a second: Table 1 of Text Perceptron's supplement."""
+    spotters = {name: new_reader(spotter=name, device=device).models.spotter() for name in spotter}
+    from textsr.evaluation.detection import evaluate_detection
+
+    rows = [{"spotter": name} | evaluate_detection(own, truth, split, need_ends) for name, own in spotters.items()]
+    print_rows(rows, as_json)
+
+
+@app.command()
 def pages(
     sets: Sets,
     turned: Annotated[bool, typer.Option("--turned", help="Read every second page, on its side or its head.")] = False,
     spotter: options.Spotter = "fast",
     recognizer: options.PhotoRecognizer = None,
     language: options.Language = None,
-    split: SplitName = "all",
+    split: options.SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
@@ -83,7 +100,7 @@ def plates(
     pattern: options.Pattern = None,
     spotter: options.Spotter = "fast",
     recognizer: options.PhotoRecognizer = None,
-    split: SplitName = "all",
+    split: options.SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
@@ -117,13 +134,12 @@ def pairs(
     enhancer: options.Enhancer = "fast",
     judge: JudgeName = "fast",
     deform: Annotated[Literal["none", "rotated", "curved"], typer.Option(help="Bend both halves first.")] = "none",
-    sheet: Annotated[Path | None, typer.Option(help="Write a picture of examples to this new file.")] = None,
-    split: SplitName = "all",
+    sheet: Picture = None,
+    split: options.SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
     """An enhancer on TextZoom-like pairs, beside bicubic and the sharp target."""
-    _check_new(sheet)
     from textsr.evaluation.enhancers import evaluate_pairs
     from textsr.evaluation.judges import load_judge
     from textsr.output.sheets import Sheet
@@ -138,18 +154,22 @@ def pairs(
 def degraded(
     sets: Sets,
     preset: Annotated[Literal["supplement", "code"], typer.Option(help="As printed, or as coded.")] = "supplement",
-    enhancer: options.Enhancer = "fast",
+    enhancer: options.Enhancers = ["fast"],  # noqa: B006 (typer copies it)
     judge: JudgeName = "fast",
-    split: SplitName = "all",
+    sheet: Picture = None,
+    split: options.SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
-    """An enhancer on small words under TATT's contrast, blur and noise."""
-    from textsr.evaluation.enhancers import evaluate_degraded
+    """Enhancers on small words under TATT's blur, noise and contrast. The sheet is Figure 1 of its supplement."""
+    from textsr.evaluation.degraded import evaluate_degraded
     from textsr.evaluation.judges import load_judge
 
-    reader = new_reader(enhancer=enhancer, device=device)
-    print_rows(evaluate_degraded(reader, load_judge(judge), sets, preset, split), as_json)
+    readers = {name if len(enhancer) > 1 else "enhanced": new_reader(enhancer=name, device=device) for name in enhancer}
+    rows, picture = evaluate_degraded(readers, load_judge(judge), sets, preset, split)
+    print_rows(rows, as_json)
+    if sheet:
+        picture.save(sheet)
 
 
 @app.command()
@@ -157,7 +177,7 @@ def harm(
     sets: Sets,
     enhancer: options.Enhancer = "fast",
     judge: JudgeName = "fast",
-    split: SplitName = "all",
+    split: options.SplitName = "all",
     device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
@@ -173,21 +193,18 @@ def sweep(
     folder: Annotated[Path, typer.Argument(help="The folder of one or more `textsr train -m` sweeps.")],
     sets: Sets,
     judge: JudgeName = "fast",
-    plot: Annotated[Path | None, typer.Option(help="Write a plot to this new file.")] = None,
-    split: SplitName = "all",
+    panels: Annotated[bool, typer.Option("--panels", help="A table for beta and one for alpha, over seeds.")] = False,
+    plot: Picture = None,
+    split: options.SplitName = "all",
     as_json: options.Json = False,
 ) -> None:
     """Every job of an alpha and beta sweep on TextZoom-like pairs: Table 1 of TATT's supplement."""
-    _check_new(plot)
     from textsr.evaluation.judges import load_judge
-    from textsr.evaluation.sweep import evaluate_sweep, plot_sweep
+    from textsr.evaluation.sweep import evaluate_sweep, in_panels, plot_sweep
 
     rows = evaluate_sweep(folder, load_judge(judge), sets, split)
-    print_rows(rows, as_json)
+    for index, table in enumerate(in_panels(rows) if panels else [rows]):
+        print(end="\n" if index and not as_json else "")
+        print_rows(table, as_json)
     if plot:
         plot_sweep(rows, plot)
-
-
-def _check_new(picture: Path | None) -> None:
-    if picture and (picture.exists() or picture.suffix != ".png" or not picture.parent.is_dir()):
-        raise typer.BadParameter(f"{picture} must be a new .png file in a folder that exists")

@@ -12,11 +12,9 @@ from textsr.data.augment.camera import axes, warp
 from textsr.data.folders import Split, read_labelled_words, read_pairs, read_split
 from textsr.data.pairs import HEIGHT, WIDTH, load_pairs
 from textsr.data.stored import open_image
-from textsr.degradations import PRESETS
 from textsr.errors import InputError
 from textsr.evaluation.judges import Judge
 from textsr.evaluation.tables import Row, percent, with_weighted_means
-from textsr.geometry.crops import resized
 from textsr.io.pixels import doubled, to_image, to_tensor
 from textsr.metrics.images import PSNR, SSIM, TextZoomPSNR, TextZoomSSIM
 from textsr.metrics.words import accuracy
@@ -27,7 +25,6 @@ from textsr.text.alphabet import plain
 
 BATCH = 50
 """TextZoom's pooled PSNR depends on it. This is the size in TATT's test script."""
-_SMALL_AREA, _SMALLEST_SIDE = 1024, 4
 
 
 def _bent(images: Tensor, slope: float, bow: float) -> Tensor:
@@ -102,34 +99,6 @@ def evaluate_harm(reader: Reader, judge: Judge, sources: Sequence[Path], split: 
         row = {"set": str(source), "samples": len(records), "original": percent(accuracy(before, truths))}
         rows.append(row | _legibility(after, before, truths))
     return with_weighted_means(rows)
-
-
-def evaluate_degraded(
-    reader: Reader, judge: Judge, sources: Sequence[Path], preset: str, split: Split = "all"
-) -> list[Row]:
-    """The supplement's table: words of at most 1,024 pixels, resized to 16x64, under each degradation."""
-    if preset not in PRESETS:
-        raise InputError(f"there is no preset {preset!r}; choose from {', '.join(PRESETS)}")
-    rows = []
-    for source in sources:
-        words = ((open_image(record.image), record.text) for record in read_labelled_words([source], split))
-        small = [
-            (im, text) for im, text in words if im.width * im.height <= _SMALL_AREA and min(im.size) >= _SMALLEST_SIDE
-        ]
-        if not small:
-            continue
-        lows = torch.stack([resized(image, WIDTH // 2, HEIGHT // 2) for image, _ in small]) / 255
-        truths = [text for _, text in small]
-        for name, degrade in {"none": torch.nn.Identity(), **PRESETS[preset]}.items():
-            with torch.random.fork_rng([]):
-                torch.default_generator.manual_seed(0)
-                crops = [to_image(crop) for crop in degrade(lows)]
-            made = {"bicubic": list(map(doubled, crops)), "enhanced": reader.enhance(crops)}
-            scores = {key: percent(accuracy(judge(images), truths)) for key, images in made.items()}
-            rows.append({"set": str(source), "samples": len(small), "degradation": name} | scores)
-    if not rows:
-        raise InputError(f"no word in these sets has {_SMALL_AREA:,} pixels or fewer")
-    return with_weighted_means(rows, by="degradation")
 
 
 def _batch(images: Sequence[Image.Image]) -> Tensor:

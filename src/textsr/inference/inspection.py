@@ -1,9 +1,14 @@
-"""A picture of what the spotter sees."""
+"""What the spotter sees in one look at a photo, as Text Perceptron takes it."""
+
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
+from torch import Tensor
 
 from textsr.inference.detection import first_zoom, predict, zoomed
+from textsr.output.drawing import draw_words
+from textsr.spotting import maps
 from textsr.spotting.network import Spotter
 from textsr.spotting.shape_transform import decode
 
@@ -11,17 +16,32 @@ _COLOURS = np.array([(0, 0, 0), (255, 214, 0), (0, 200, 83), (213, 0, 0), (41, 1
 """Background, centre, head, tail and band."""
 
 
-def spotter_view(spotter: Spotter, photo: Image.Image) -> Image.Image:
-    """The first look's region probabilities beside its fiducial points. Each word's first point is red."""
-    view, _ = zoomed(np.asarray(photo), first_zoom(photo))
+class Look(NamedTuple):
+    logits: Tensor
+    zoom: np.ndarray
+    """Across and down, from the photo to what the network saw."""
+    outlines: np.ndarray
+    """In the photo's pixels."""
+
+    def regions_over(self, photo: Image.Image, scale: float = 1.0) -> Image.Image:
+        """The regions' probabilities, over the photo at `scale` times its size."""
+        regions = Image.fromarray((self.logits.softmax(0).permute(1, 2, 0).numpy() @ _COLOURS).astype(np.uint8))
+        right, bottom = np.minimum(self.zoom / scale * photo.size / maps.STRIDE, regions.size).tolist()
+        return Image.blend(photo, regions.resize(photo.size, Image.Resampling.NEAREST, (0, 0, right, bottom)), 0.7)
+
+
+def one_look(spotter: Spotter, photo: Image.Image, need_ends: bool = False) -> Look:
+    """At about a megapixel. With `need_ends`, a region that lacks a head or a tail is dropped."""
+    view, zoom = zoomed(np.asarray(photo), first_zoom(photo))
     logits, offsets, *_ = predict(spotter, view)
-    points = Image.fromarray(view)
-    regions = Image.fromarray((logits.softmax(0).permute(1, 2, 0).numpy() @ _COLOURS).astype(np.uint8))
-    picture = Image.new("RGB", (2 * points.width, points.height))
-    picture.paste(Image.blend(points, regions.resize(points.size, Image.Resampling.NEAREST), 0.7))
-    draw = ImageDraw.Draw(points)
-    for outline in decode(logits, offsets, spotter.side_points)[0]:
-        for index, point in enumerate(outline.tolist()):
-            draw.circle(point, 3, "lime" if index else "red", "black")
-    picture.paste(points, (points.width, 0))
+    return Look(logits, zoom, decode(logits, offsets, spotter.side_points, need_ends=need_ends)[0] / zoom)
+
+
+def spotter_view(spotter: Spotter, photo: Image.Image) -> Image.Image:
+    """The region probabilities beside the fiducial points. Each word's first point is red."""
+    look, scale = one_look(spotter, photo), first_zoom(photo)
+    seen = photo.resize([max(round(side * scale), 1) for side in photo.size])
+    picture = Image.new("RGB", (2 * seen.width, seen.height))
+    picture.paste(look.regions_over(seen, scale))
+    picture.paste(draw_words(seen, [(outline * scale, "") for outline in look.outlines], points=True), (seen.width, 0))
     return picture

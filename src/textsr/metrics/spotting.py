@@ -30,6 +30,19 @@ def without_ignored(found: Sequence[Instance], truth: Sequence[Instance], share:
     return [word for word, hidden in zip(found, covered > share * shapely.area(own), strict=True) if not hidden]
 
 
+def matches(found: Sequence[Instance], truth: Sequence[Instance], iou: float = 0.5) -> dict[int, int]:
+    """By the index of a true word, that of the first free detection whose IoU with it is above `iou`."""
+    found_shapes, true_shapes = word_shapes(found), word_shapes(truth)
+    shared = shared_areas(true_shapes, found_shapes)
+    fits = shared > iou * (shapely.area(true_shapes)[:, None] + shapely.area(found_shapes) - shared)
+    matched = {}
+    for index, candidates in enumerate(fits):
+        if candidates.any():
+            matched[index] = int(candidates.argmax())
+            fits[:, matched[index]] = False
+    return matched
+
+
 class FScore(Metric):
     """Recall, precision and F from credits summed over the data set."""
 
@@ -64,15 +77,8 @@ class DetectionScore(FScore):
 
     def update(self, found: Sequence[Instance], truth: Sequence[Instance]) -> None:
         kept, cared = without_ignored(found, truth, self.iou), [word for word in truth if word.cared]
-        kept_shapes, cared_shapes = word_shapes(kept), word_shapes(cared)
-        shared = shared_areas(cared_shapes, kept_shapes)
-        fits = shared > self.iou * (shapely.area(cared_shapes)[:, None] + shapely.area(kept_shapes) - shared)
-        right = 0
-        for word, candidates in zip(cared, fits, strict=True):
-            if candidates.any():
-                match = candidates.argmax()
-                fits[:, match] = False
-                right += self.is_right(kept[match].text, word.text)
+        matched = matches(kept, cared, self.iou).items()
+        right = sum(self.is_right(kept[match].text, cared[word].text) for word, match in matched)
         self.credit(right, len(cared), right, len(kept))
 
 

@@ -143,11 +143,18 @@ def _evenly(chains: Tensor, count: int) -> Tensor:
 
 
 def decode(
-    logits: Tensor, offsets: Tensor, side_points: int = SIDE_POINTS, least_score: float = SURE_SCORE
+    logits: Tensor,
+    offsets: Tensor,
+    side_points: int = SIDE_POINTS,
+    least_score: float = SURE_SCORE,
+    need_ends: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The outlines of words, and their scores, from one image's maps."""
+    """The outlines of words, and their scores, from one image's maps.
+
+    With `need_ends`, as in the paper, a region that lacks a head or a tail is dropped. Otherwise it gets a rectangle.
+    """
     probabilities = logits.float().softmax(0).contiguous().numpy(force=True)
-    words = list(find_words(probabilities, least_score))
+    words = [word for word in find_words(probabilities, least_score) if len(word.ends) == 2 or not need_ends]
     ends = probabilities[maps.HEAD] + probabilities[maps.TAIL]
     outlines = fiducial_points(words, ends, offsets.float(), side_points)
     return outlines.numpy(force=True), np.array([word.score for word in words])
