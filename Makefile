@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # The release that the figures in docs/ were measured with. `make test TORCH=torch` takes the newest.
 TORCH ?= torch==2.13.0
+# The tests of the `paper` spotter take timm from a folder of its own; tests/real_timm.py says why.
+TIMM ?= timm $(if $(filter torch==2.13.0,$(TORCH)),torchvision==0.28.0,torchvision)
 BIN := .venv/bin
 
 .PHONY: demo test lint benchmark
@@ -9,7 +11,7 @@ demo: .venv/.installed
 	$(BIN)/textsr demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -31,4 +33,5 @@ benchmark: .venv/.installed-dev
 .venv/.installed-dev: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/paper $(TIMM)
 	touch $@

@@ -1,17 +1,22 @@
 import os
 import signal
-import sys
 from pathlib import Path
 
 import pytest
-import timm_double
 import torch
 from drawn import write_data
 
 import textsr
+from textsr.lazy import lasting_imports
 
 os.environ.update(WANDB_ERROR_REPORTING="false", ORT_DISABLE_TELEMETRY="1", OMP_NUM_THREADS="1")
 torch.set_num_threads(1)  # tests run side by side
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with lasting_imports():
+        return (yield)
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +69,8 @@ def command(capsys, monkeypatch):
     return run
 
 
-@pytest.fixture
-def timm(monkeypatch):
-    monkeypatch.setitem(sys.modules, "timm", timm_double)
+@pytest.fixture(scope="session")
+def timm():
+    from real_timm import import_timm
+
+    return import_timm()

@@ -1,6 +1,8 @@
-"""Names that a package offers without importing their modules, so that inference never loads the training libraries."""
+"""Importing late and quickly. Packages offer names without their modules, so inference loads no training library."""
 
-from collections.abc import Callable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -15,3 +17,14 @@ def exports(package: str, homes: Mapping[str, Sequence[str]]) -> Callable[[str],
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
     return find
+
+
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """For a process of our own. The objects that torch's import makes all stay, and searching them takes seconds."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

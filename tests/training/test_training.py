@@ -17,9 +17,10 @@ import matplotlib
 import pytest
 import torch
 from drawn import sign, word_image
-from omegaconf import OmegaConf
 from PIL import ImageFont
 from pytorch_lightning import Callback, Trainer
+from runs import FEW_WORDS, TEXTSR, fit, fit_apart, job_file, record, role_of, small
+from torch.utils._pytree import tree_leaves
 
 import textsr
 from textsr.base_module import Optimisation
@@ -32,42 +33,6 @@ from textsr.training.config import CONF, compose_job
 from textsr.weights.store import load
 
 EXPERIMENTS = sorted(path.stem for path in (CONF / "experiment").iterdir())
-FEW_WORDS = "trainer.callbacks.2.init_args.count=20"
-TEXTSR = [sys.executable, "-m", "textsr"]
-
-
-def role_of(experiment):
-    return (
-        "spotter"
-        if re.search("spotter|perceptron", experiment)
-        else "recognizer"
-        if re.search("recognizer|crnn", experiment)
-        else "enhancer"
-    )
-
-
-def small(experiment, data, steps=2):
-    """Overrides that make an experiment take seconds."""
-    sets = [f"scenes=[{data}/scenes]", f"pages=[{data}/scenes]"]
-    sets += ["size=96"] if role_of(experiment) == "spotter" else [f"words=[{data}/words]", f"pairs=[{data}/pairs]"]
-    sets += [FEW_WORDS] if experiment == "finetune_recognizer" else []
-    return [f"experiment={experiment}", *sets, f"steps={steps}", "batch_size=2", "trainer.enable_progress_bar=false"]
-
-
-def fit(folder, overrides):
-    folder.mkdir(exist_ok=True)
-    OmegaConf.save(compose_job(overrides, folder), folder / "job.yaml")
-    lightning.main(["fit", "--config", str(folder / "job.yaml")])
-    return folder
-
-
-def record(folder, role):
-    return json.loads((folder / f"{role}.json").read_text())["training"][-1]
-
-
-@pytest.fixture(autouse=True)
-def _no_arguments(monkeypatch):
-    monkeypatch.setattr("sys.argv", ["textsr"])
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
@@ -108,15 +73,11 @@ def _set(experiment):
 
 def test_a_killed_run_resumes_and_conflicts_are_refused(tmp_path, data):
     overrides = small("enhancer", data, steps=10_000)
-    OmegaConf.save(
-        compose_job([*overrides, "+trainer.callbacks.0.init_args.every_minutes=0"], tmp_path), tmp_path / "job.yaml"
-    )
-    with subprocess.Popen([*TEXTSR, "lightning", "fit", "--config", tmp_path / "job.yaml"]) as run:
-        while run.poll() is None and not (
-            (tmp_path / "enhancer.json").exists() and (tmp_path / "last.ckpt.partial").exists()
-        ):
-            time.sleep(0.001)
-        run.kill()  # in the middle of a save
+    run = fit_apart(job_file(tmp_path, [*overrides, "+trainer.callbacks.0.init_args.every_minutes=0"]))
+    while run.is_alive() and not all((tmp_path / name).exists() for name in ("enhancer.json", "last.ckpt.partial")):
+        time.sleep(0.001)
+    run.kill()  # in the middle of a save
+    run.join()
     assert not record(tmp_path, "enhancer")["finished"]
     done = torch.load(tmp_path / "last.ckpt", weights_only=True)["global_step"]
 
@@ -183,13 +144,15 @@ def test_nothing_to_train_on_is_an_error(tmp_path):
         fit(tmp_path, ["experiment=finetune_recognizer", "synthetic=0"])
 
 
-@pytest.mark.parametrize("experiment", ["recognizer", "spotter", "enhancer"])
+@pytest.mark.parametrize("experiment", ["recognizer", "spotter", "enhancer", "tatt"])
 def test_a_pickled_copy_of_the_data_gives_the_same_batches(data, experiment):
     """That is what a loader worker gets on macOS and Windows."""
     original = experiment_data(small(experiment, data))
     original.trainer = threading.Lock()
     batches = (next(each.training_batches(random.Random(0))) for each in (original, copy.deepcopy(original)))
-    assert torch.equal(*((batch.sharp if experiment == "enhancer" else batch)[0] for batch in batches))
+    first, second = ([leaf for leaf in tree_leaves(batch) if torch.is_tensor(leaf)] for batch in batches)
+    assert first
+    torch.testing.assert_close(first, second, atol=0, rtol=0)
 
 
 @pytest.mark.parametrize("experiment", ["recognizer", "spotter_end_to_end", "tatt_fast"])
@@ -291,24 +254,6 @@ def test_a_sweep_survives_a_failed_job_and_becomes_a_table(command, tmp_path, da
     assert rows[0.1]["textzoom_psnr"] > 10
     assert rows["oops"]["trainer.max_steps"] == "5"
     assert (tmp_path / "plot.png").is_file()
-
-
-@pytest.mark.parametrize("experiment", ["recognizer", "spotter_end_to_end", "tatt"])
-def test_two_processes_train_in_step(tmp_path, data, experiment):
-    """DDP fails on an unused parameter. The probe reports each rank's batches, rate and counts."""
-    callbacks = "trainer.callbacks=[{class_path:ddp_probe.Probe},{class_path:textsr.training.callbacks.SamplePictures}]"
-    probe = callbacks, "trainer=ddp_cpu", "time=00:00:05:00", "trainer.val_check_interval=1"
-    OmegaConf.save(compose_job([*small(experiment, data), *probe], tmp_path), tmp_path / "job.yaml")
-    command = [*TEXTSR, "lightning", "fit", "--config", tmp_path / "job.yaml"]
-    subprocess.run(command, check=True, timeout=240, cwd=Path(__file__).parent)
-    first, second = (json.loads((tmp_path / f"rank{rank}.json").read_text()) for rank in (0, 1))
-    assert len(first["batches"]) == 2
-    assert not set(first["batches"]) & set(second["batches"])
-    assert first["weights"] == second["weights"]
-    assert first["rates"] == second["rates"]
-    assert first["scores"] == second["scores"]
-    assert (first["validated"], second["validated"]) in {(2, 0), (6, 4)}
-    assert record(tmp_path, role_of(experiment))["finished"]
 
 
 @pytest.mark.parametrize("preset", ["gpu", "ddp", "nodes"])

@@ -17,7 +17,7 @@ from textsr.weights.store import ARCHITECTURES, load, locate, store
 
 RELEASED_LAYOUTS = {
     ("spotter", "fast"): 1297701140,
-    ("spotter", "paper"): 1468186536,
+    ("spotter", "paper"): 3122010797,
     ("recognizer", "fast"): 4141972949,
     ("recognizer", "paper"): 3328192440,
     ("enhancer", "fast"): 582470239,

@@ -8,6 +8,7 @@ import typer
 from textsr.cli import options
 from textsr.cli.console import print_rows
 from textsr.cli.process import new_reader
+from textsr.lazy import lasting_imports
 
 app = typer.Typer(help="Score models, or another tool's results, on labelled data.", no_args_is_help=True)
 
@@ -199,8 +200,9 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Every job of an alpha and beta sweep on TextZoom-like pairs: Table 1 of TATT's supplement."""
-    from textsr.evaluation.judges import load_judge
-    from textsr.evaluation.sweep import evaluate_sweep, in_panels, plot_sweep
+    with lasting_imports():
+        from textsr.evaluation.judges import load_judge
+        from textsr.evaluation.sweep import evaluate_sweep, in_panels, plot_sweep
 
     rows = evaluate_sweep(folder, load_judge(judge), sets, split)
     for index, table in enumerate(in_panels(rows) if panels else [rows]):

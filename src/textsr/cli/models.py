@@ -25,7 +25,7 @@ def train(context: typer.Context) -> None:
 @app.command(context_settings=_PASS_ON)
 def lightning(context: typer.Context) -> None:
     """The LightningCLI: fit, validate, test or predict --config FILE."""
-    _run_module("textsr.training.lightning", context.args)
+    _run_module("textsr.training", context.args)
 
 
 def _run_module(name: str, arguments: list[str]) -> None:

@@ -1,11 +1,11 @@
 """Settings of the whole process, which a command may choose and a library may not."""
 
-import gc
 import os
 import signal
 import sys
 from typing import TYPE_CHECKING, Any
 
+from textsr.lazy import lasting_imports
 from textsr.runtime import memory
 
 if TYPE_CHECKING:
@@ -19,10 +19,6 @@ def new_reader(**settings: Any) -> "Reader":
     # By default torch's threads spin long for each other, which is ten times slower while another program has a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")  # kernels for shapes long past would hold 70 MB
-    gc.disable()  # torch's import makes objects that all stay, and searching them for garbage takes a second
-    try:
+    with lasting_imports():
         from textsr.reader import Reader
-    finally:
-        gc.freeze()
-        gc.enable()
     return Reader(**settings)

@@ -42,7 +42,7 @@ def run_job(config: DictConfig) -> float | None:
     settings = lightning_config(config)
     check_free(folder, settings.ckpt_path)
     OmegaConf.save(settings, job := folder / "job.yaml")
-    status = _wait_for([sys.executable, "-m", "textsr.training.lightning", "fit", "--config", str(job)])
+    status = _wait_for([sys.executable, "-m", "textsr.training", "fit", "--config", str(job)])
     if status - 128 in _STOPS:
         sys.exit(status)
     if status:

@@ -98,7 +98,3 @@ def main(arguments: list[str] | None = None) -> None:
         )
     except InputError as error:
         sys.exit(f"error: {error}")
-
-
-if __name__ == "__main__":
-    main()
