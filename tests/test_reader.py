@@ -183,6 +183,13 @@ import sys, textsr.cli
 assert "torch" not in sys.modules
 from textsr.demo import demo_photo
 textsr.Reader().restore(demo_photo())
+from textsr.data import Instance
+from textsr.degradations import Blur
+from textsr.geometry import flatten
+from textsr.recognition import Recognizer
+from textsr.spotting import Spotter
+from textsr.sr import FastEnhancer
+textsr.register("enhancer", "mine", FastEnhancer)
 print(sorted({"pytorch_lightning", "hydra", "albumentations", "wandb", "torchmetrics", "rapidocr"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -10,6 +10,7 @@ init_args:
   workers: ${workers}
   reuse: ${reuse}
   test: ${test}
+  degradations: ${degradations}
   synthesis:
     share: ${synthetic}
     fonts: ${fonts}

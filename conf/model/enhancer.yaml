@@ -5,6 +5,7 @@ init_args:
     init_args:
       architecture: ${architecture}
       weights: ${weights}
+      settings: ${settings}
       prior: ${prior}
   recognizer:
     class_path: textsr.weights.start.stored_recognizer

@@ -5,6 +5,7 @@ init_args:
     init_args:
       architecture: ${architecture}
       weights: ${weights}
+      settings: ${settings}
       alphabet: ${text:${alphabet}}
   optimisation:
     lr: ${lr}

@@ -5,6 +5,7 @@ init_args:
     init_args:
       architecture: ${architecture}
       weights: ${weights}
+      settings: ${settings}
   optimisation:
     lr: ${lr}
     weight_decay: 0.03

@@ -6,15 +6,29 @@ from textsr.errors import InputError
 from textsr.lazy import exports
 
 if TYPE_CHECKING:
+    from textsr.architectures import register
     from textsr.output.pdf import searchable_pdf
     from textsr.reader import Reader, rectify
     from textsr.results import Block, Line, Page, Reading, Track, Word
 
-__all__ = ["Block", "InputError", "Line", "Page", "Reader", "Reading", "Track", "Word", "rectify", "searchable_pdf"]
+__all__ = [
+    "Block",
+    "InputError",
+    "Line",
+    "Page",
+    "Reader",
+    "Reading",
+    "Track",
+    "Word",
+    "rectify",
+    "register",
+    "searchable_pdf",
+]
 # torch is imported only when something needs it, so that the command starts at once.
 __getattr__ = exports(
     __name__,
     {
+        "architectures": ["register"],
         "reader": ["Reader", "rectify"],
         "results": ["Block", "Line", "Page", "Reading", "Track", "Word"],
         "output.pdf": ["searchable_pdf"],

@@ -1,5 +1,6 @@
 """The base of every LightningModule: one network, one optimiser, and a schedule that ends when the run does."""
 
+import os
 import time
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -12,12 +13,13 @@ from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 from torchmetrics import Metric
 
+from textsr.checkpoints import as_plain, rebuilt
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
 from textsr.muon import Muon
 
 
-@dataclass
+@dataclass(frozen=True)
 class Optimisation:
     """The learning rate rises, holds, then falls linearly to zero. It is never rescaled by the number of devices.
 
@@ -42,13 +44,18 @@ class Optimisation:
         return self.lr * max(min(rise, 1, fall), 0)
 
 
+USUAL = Optimisation()
+
+
 class NetworkModule(LightningModule):
     """Trains `network`."""
 
-    def __init__(self, network: Network, optimisation: Optimisation) -> None:
+    def __init__(self, network: Network, optimisation: Optimisation = USUAL) -> None:
         super().__init__()
         self.network = network
         self.optimisation = optimisation
+        self.arguments: dict[str, Any] = {"network": network, "optimisation": optimisation}
+        """The constructor's, for `load_from_checkpoint`. A subclass adds its own."""
         self.samples_seen, self.progress = 0, 0.0
         self.latest_scores: dict[str, float] = {}
         """Of the last validation or test. The first is the one that ranks runs."""
@@ -59,6 +66,25 @@ class NetworkModule(LightningModule):
                 network.get_submodule(name).requires_grad_(False)
             except AttributeError as error:
                 raise InputError(f"cannot freeze {name!r}: {error}") from error
+
+    @classmethod
+    def load_from_checkpoint(  # type: ignore[override]
+        cls,
+        checkpoint_path: str | os.PathLike[str],
+        map_location: Any = None,
+        strict: bool | None = None,
+        **arguments: Any,
+    ) -> Self:
+        """The module of a run's `last.ckpt`, or of any Trainer's checkpoint. `arguments` replace the stored ones.
+
+        Only tensors and plain data are read.
+        """
+        arguments.pop("weights_only", None)
+        stored = torch.load(checkpoint_path, "cpu", weights_only=True, mmap=True)
+        arguments = rebuilt(cls, stored.get("arguments", as_plain({})), arguments)
+        return super().load_from_checkpoint(
+            os.fspath(checkpoint_path), map_location, strict=strict, weights_only=True, **arguments
+        )
 
     def keep_frozen(self, network: Network) -> None:
         """From now on this network only infers, though gradients still pass through it."""
@@ -89,8 +115,9 @@ class NetworkModule(LightningModule):
         return optimiser
 
     def _measure_progress(self) -> float:
-        """How much of the run is done, by `max_steps` or `max_time`, whichever is nearer."""
-        shares = [self.global_step / self.trainer.max_steps if self.trainer.max_steps > 0 else 0.0]
+        """How much of the run is done, by `max_steps`, `max_epochs` or `max_time`, whichever is nearer."""
+        steps = self.trainer.estimated_stepping_batches
+        shares = [self.global_step / steps if steps > 0 else 0.0]
         for timer in self.trainer.callbacks:  # type: ignore[attr-defined]
             if isinstance(timer, Timer) and (left := timer.time_remaining()) is not None:
                 # Every rank takes the first one's clock: with different rates their weights would drift apart.
@@ -165,9 +192,12 @@ class NetworkModule(LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["samples_seen"], checkpoint["fixed_settings"] = self.samples_seen, self._fixed_settings()
+        checkpoint["arguments"] = as_plain(self.arguments)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.samples_seen = checkpoint["samples_seen"]
+        if self._trainer is None:  # `load_from_checkpoint` takes a network wherever its weights came from
+            self.network.origin = checkpoint["fixed_settings"]["weights"]
         for name, value in self._fixed_settings().items():
             if (stored := checkpoint["fixed_settings"].get(name)) != value:
                 raise InputError(

@@ -2,23 +2,38 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from inspect import signature
+from typing import Any, ClassVar, Literal, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils import fuse_conv_bn_eval
 
+Role = Literal["spotter", "recognizer", "enhancer"]
+
 _REACH = 128
 """Columns: the widest training crop, and so the farthest that attention has learned to look."""
 
 
 class Network(nn.Module):
-    """A network that can be stored. `settings` are its constructor's arguments, as JSON types."""
+    """A network that can be stored. `settings` are its constructor's arguments, as JSON types.
+
+    They are those that it was called with, and those that it passes on to this constructor.
+    """
+
+    role: ClassVar[Role | None] = None
+    settings: dict[str, Any]
+
+    def __new__(cls, *arguments: Any, **named: Any) -> Self:
+        network = super().__new__(cls)
+        names = list(signature(cls.__init__).parameters)[1:]
+        vars(network)["settings"] = dict(zip(names, arguments, strict=False)) | named
+        return network
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings = settings | {name: value for name, value in self.settings.items() if name not in settings}
         self.history: list[dict[str, Any]] = []
         """The training runs that led to these weights, oldest first."""
         self.origin: str | None = None

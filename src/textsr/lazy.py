@@ -13,7 +13,7 @@ def exports(package: str, homes: Mapping[str, Sequence[str]]) -> Callable[[str],
     def find(name: str) -> Any:
         for home, names in homes.items():
             if name in names:
-                return getattr(import_module(f"{package}.{home}"), name)
+                return getattr(import_module(home if home.startswith(".") else f".{home}", package), name)
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
     return find

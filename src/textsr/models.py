@@ -2,6 +2,7 @@
 
 import os
 import threading
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,47 +11,48 @@ import torch
 from textsr.errors import InputError
 from textsr.inference.engines import PEER, Engine, EngineCallable, NetworkEngine, OtherEngine, peer_engine
 from textsr.inference.enhance import Enhancement
-from textsr.layers import Network
+from textsr.layers import Network, Role
 from textsr.recognition.network import Recognizer
 from textsr.runtime.batching import choose_device, prepare
 from textsr.spotting.network import Spotter
 from textsr.sr.network import Enhancer
 from textsr.text.language import load_language
-from textsr.weights.store import ModelSource, Role, anchored, load, locate
+from textsr.weights.store import ModelSource, anchored, load, locate
+
+Model = ModelSource | Network
+Source = Path | Network
+"""A description file, or our own copy of a network that was given."""
 
 
 class Models:
     def __init__(
         self,
-        spotter: ModelSource,
-        recognizer: ModelSource | EngineCallable | None,
-        enhancer: ModelSource,
+        spotter: Model,
+        recognizer: Model | EngineCallable | None,
+        enhancer: Model,
         device: str | torch.device | None,
         int8: bool,
         language: str | os.PathLike[str] | None,
     ) -> None:
-        self._choices = spotter, recognizer, enhancer, device, int8, language
         self.device, self._int8 = choose_device(device), int8
-        self._spotter, self._enhancer = locate("spotter", spotter), locate("enhancer", enhancer)
+        self._spotter, self._enhancer = _source("spotter", spotter), _source("enhancer", enhancer)
         self._language = None if language is None else load_language(language)
         self._spotter_may_read = recognizer is None
-        self._recognizer: Path | Engine
-        if callable(recognizer):
+        self._recognizer: Source | Engine
+        if callable(recognizer) and not isinstance(recognizer, Network):
             self._recognizer = OtherEngine(recognizer)
         elif recognizer == PEER:
             self._recognizer = OtherEngine(peer_engine(), reads_lines=True)
         else:
-            self._recognizer = locate("recognizer", recognizer or "fast")
-        self._loaded: dict[Path, Network] = {}
+            self._recognizer = _source("recognizer", recognizer or "fast")
+        sources = (spotter, self._spotter), (recognizer, self._recognizer), (enhancer, self._enhancer)
+        self._choices = *(_portable(*pair) for pair in sources), device, int8, language
+        self._loaded: dict[Source, Network] = {}
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type["Models"], tuple[Any, ...]]:
         """A copy loads the same files for itself, wherever its process works."""
-        spotter, recognizer, enhancer, *settings = self._choices
-        spotter, enhancer = anchored(spotter, self._spotter), anchored(enhancer, self._enhancer)
-        if isinstance(self._recognizer, Path) and isinstance(recognizer, str | os.PathLike):
-            recognizer = anchored(recognizer, self._recognizer)
-        return Models, (spotter, recognizer, enhancer, *settings)
+        return Models, self._choices
 
     def spotter(self) -> Spotter:
         return cast(Spotter, self._network("spotter", self._spotter))
@@ -69,16 +71,36 @@ class Models:
         network = cast(Enhancer, self._network("enhancer", self._enhancer))
         if network.alphabet is None:
             return Enhancement(network, None)
-        for path in (self._enhancer.with_name("recognizer.json"), self._recognizer, locate("recognizer", "fast")):
-            if isinstance(path, Path) and path.is_file():
-                recognizer = cast(Recognizer, self._network("recognizer", path))
+        beside = self._enhancer.with_name("recognizer.json") if isinstance(self._enhancer, Path) else None
+        for source in (beside, self._recognizer, locate("recognizer", "fast")):
+            if isinstance(source, Network) or (isinstance(source, Path) and source.is_file()):
+                recognizer = cast(Recognizer, self._network("recognizer", source))
                 if set(recognizer.alphabet) >= set(network.alphabet):
                     return Enhancement(network, recognizer)
-        raise InputError(f"{self._enhancer}: needs a recognizer with the alphabet {network.alphabet!r} for its prior")
+        name = self._enhancer if beside else type(network).__name__
+        raise InputError(f"{name}: needs a recognizer with the alphabet {network.alphabet!r} for its prior")
 
-    def _network(self, role: Role, description: Path) -> Network:
+    def _network(self, role: Role, source: Source) -> Network:
         with self._lock:
-            if description not in self._loaded:
+            if source not in self._loaded:
                 with torch.random.fork_rng([]):  # layers start from random numbers, which are the caller's
-                    self._loaded[description] = prepare(load(role, description.parent), self.device, self._int8)
-            return self._loaded[description]
+                    network = load(role, source.parent) if isinstance(source, Path) else deepcopy(source)
+                    self._loaded[source] = prepare(network, self.device, self._int8)
+            return self._loaded[source]
+
+
+def _source(role: Role, model: object) -> Source:
+    if isinstance(model, str | os.PathLike):
+        return locate(role, model)
+    if not isinstance(model, Network) or model.role != role:
+        raise InputError(f"the {role} must be a name, a folder or a subclass of {role.title()}, not {type(model)}")
+    copy = deepcopy(model).to("cpu", torch.float32)
+    copy.ranges = {}  # it may have trained since they were measured, so it runs in floats
+    return copy
+
+
+def _portable(choice: Any, source: Source | Engine) -> Any:
+    """What gives the same model in another process."""
+    if isinstance(source, Path) and choice is not None:
+        return anchored(choice, source)
+    return source if isinstance(source, Network) else choice

@@ -39,7 +39,7 @@ from textsr.io.images import (
 from textsr.io.likeness import like
 from textsr.io.pixels import to_image, to_rgb
 from textsr.io.video import VideoSource, frames_of
-from textsr.models import Models
+from textsr.models import Model, Models
 from textsr.recognition.decoding import Constraint
 from textsr.results import Box, Page, Reading, Track
 from textsr.runtime import memory
@@ -47,7 +47,6 @@ from textsr.runtime.batching import crop_groups, is_small
 from textsr.runtime.parallel import side_by_side
 from textsr.text.lexicon import Lexicon, LexiconSource
 from textsr.text.pattern import Pattern
-from textsr.weights.store import ModelSource
 
 Result = TypeVar("Result")
 Images = ImageSource | Iterable[ImageSource]
@@ -74,7 +73,8 @@ class Reader:
     image and a list for several. A reader can be pickled. Bad input raises `InputError`.
 
     Args:
-        spotter: A shipped name, an exported folder or a training run's folder, as are the next two.
+        spotter: A shipped name, an exported folder, a training run's folder or a network, as are the next two. A
+            network is copied as it is now, and runs in floats.
         recognizer: Or "ppocr", or a callable from a list of PIL images to a list of (text, confidence). By default
             the shipped one, but in photos a `paper` spotter reads with its own head.
         enhancer: Used by `enhance` and `restore` only.
@@ -86,9 +86,9 @@ class Reader:
 
     def __init__(
         self,
-        spotter: ModelSource = "fast",
-        recognizer: ModelSource | EngineCallable | None = None,
-        enhancer: ModelSource = "fast",
+        spotter: Model = "fast",
+        recognizer: Model | EngineCallable | None = None,
+        enhancer: Model = "fast",
         device: str | torch.device | None = None,
         int8: bool = True,
         language: str | os.PathLike[str] | None = None,

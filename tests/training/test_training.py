@@ -198,6 +198,9 @@ def test_wandb_logs_offline(tmp_path, data):
     command = [*TEXTSR, "train", *small("enhancer", data), "logger=wandb", "trainer.val_check_interval=2"]
     subprocess.run([*command, f"hydra.run.dir={tmp_path}"], check=True)
     assert list(tmp_path.glob("wandb/offline-run-*/files/media/images/*.png"))
+    logged = next(tmp_path.glob("wandb/offline-run-*/*.wandb")).read_bytes()
+    assert b"enhancer batch_size=2," in logged
+    assert b'"hinted_share":' in logged
 
 
 def contents(folder):

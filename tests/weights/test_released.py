@@ -10,7 +10,9 @@ import pytest
 from drawn import SIGN_WORDS, sign, word_image
 
 import textsr
+from textsr.recognition import RecognizerModule
 from textsr.training import lightning
+from textsr.weights.store import load
 
 RELEASE = "23e141f"
 PROGRAM = """
@@ -58,6 +60,8 @@ def test_its_export_loads_and_its_runs_open_validate_and_resume(released, monkey
     assert reader.read(sign()).text.split() == SIGN_WORDS
     assert reader.restore(sign()).width == 2 * sign().width
     monkeypatch.setattr("sys.argv", ["textsr"])
+    network = load("recognizer", run := released / "finetune_recognizer")
+    assert RecognizerModule.load_from_checkpoint(run / "last.ckpt", network=network).samples_seen > 0
     for name, role in RUNS.items():
         reader = textsr.Reader(**{role: (run := released / name)})
         assert reader.read(sign()).text.split() == SIGN_WORDS

@@ -10,10 +10,11 @@ from drawn import word_image
 
 import textsr
 from textsr import demo
+from textsr.architectures import OURS, architecture
 from textsr.sr.prior import narrowed
 from textsr.text.alphabet import LATIN, PRINTABLE
 from textsr.weights import start
-from textsr.weights.store import ARCHITECTURES, load, locate, store
+from textsr.weights.store import load, locate, store
 
 RELEASED_LAYOUTS = {
     ("spotter", "fast"): 1297701140,
@@ -29,9 +30,9 @@ def test_shipped_weights_fit_their_budget():
     assert sum(file.stat().st_size for file in locate("spotter", "fast").parent.iterdir()) < 25e6
 
 
-@pytest.mark.parametrize(("role", "name"), [(role, name) for role in ARCHITECTURES for name in ARCHITECTURES[role]])
+@pytest.mark.parametrize(("role", "name"), [(role, name) for role in OURS for name in OURS[role]])
 def test_every_architecture_is_stored_whole(tmp_path, timm, role, name):
-    store(network := ARCHITECTURES[role][name](), tmp_path)
+    store(network := architecture(role, name)(), tmp_path)
     torch.testing.assert_close(load(role, tmp_path).state_dict(), network.state_dict(), atol=1e-4, rtol=1e-3)
 
 
@@ -45,7 +46,7 @@ def test_values_beyond_half_precision_survive(tmp_path):
 @pytest.mark.parametrize(("role", "name"), RELEASED_LAYOUTS)
 def test_released_layouts_are_unchanged(timm, role, name):
     """Stored weights need the same names and shapes; checkpoints also need their order, and the same settings."""
-    network = ARCHITECTURES[role][name]()
+    network = architecture(role, name)()
     layout = [(key, tuple(value.shape)) for key, value in network.state_dict().items()], network.settings
     assert zlib.crc32(repr(layout).encode()) == RELEASED_LAYOUTS[role, name]
 

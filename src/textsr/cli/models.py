@@ -57,14 +57,14 @@ def export(
 ) -> None:
     """Write the three models to one folder, as safetensors and perhaps ONNX."""
     from textsr.weights.onnx import export_onnx
-    from textsr.weights.store import identify, load, store
+    from textsr.weights.store import load, store
 
     _check_empty(output)
     networks = load("spotter", spotter), load("recognizer", recognizer), load("enhancer", enhancer)
     for network in networks:
         store(network, output)
         if onnx:
-            export_onnx(network, output / f"{identify(network)[0]}.onnx", networks[1].settings["alphabet"])
+            export_onnx(network, output / f"{network.role}.onnx", networks[1].settings["alphabet"])
     print("\n".join(shown(path) for path in sorted(output.iterdir())))
 
 

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -13,10 +12,10 @@ from textsr.data.augment.camera import recolour, stretch_of
 from textsr.data.augment.damage import damage
 from textsr.data.augment.random import Dice, sometimes
 from textsr.data.batches import DamagedBatch, PairBatch
-from textsr.data.folders import read_scenes, read_split
+from textsr.data.folders import Paths, read_scenes, read_split
 from textsr.data.pairs import HEIGHT, WIDTH, PairData, RawPairs
 from textsr.data.streams import endlessly
-from textsr.data.word_sources import Synthesis
+from textsr.data.word_sources import HALF, Synthesis
 from textsr.io.pixels import to_tensor
 
 _PATCH = 160
@@ -35,7 +34,7 @@ class DamagedData(PairData):
 
     sharp_height = 2 * _LOW_HEIGHTS[-1][-1]
 
-    def __init__(self, synthesis: Synthesis, pages: tuple[Path, ...] = (), **kwargs: Any) -> None:
+    def __init__(self, synthesis: Synthesis = HALF, pages: Paths = (), **kwargs: Any) -> None:
         super().__init__(synthesis, **kwargs)
         self.photos = self.scenes + read_split(read_scenes, pages, "train")[::3]
 
@@ -65,6 +64,9 @@ class DamagedData(PairData):
         (real, sharp), patches = batch
         words = _at_sizes(sharp.develop(), sharp.texts) if sharp else []
         photographed = [self.varied(real)] if real else []
+        words, photographed = (
+            [own._replace(low=self.degrade(own.low)) for own in some] for some in (words, photographed)
+        )
         return DamagedBatch.of(words, photographed, [_patch_pairs(patches / 255)] if len(patches) else [])
 
 

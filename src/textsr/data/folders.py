@@ -14,10 +14,16 @@ from textsr.errors import InputError
 from textsr.io.files import image_files
 
 Split = Literal["train", "validation", "all"]
+Paths = Sequence[str | Path]
 Record = TypeVar("Record")
 
 _WORD_LISTINGS = ("labels.tsv", "labels.csv", "labels.txt", "gt.txt", "rec_gt*.txt", "textrecog_*.json")
 _SCENE_LISTINGS = ("labels.txt", "Label.txt", "textdet_*.json", "textspotting_*.json")
+
+
+def as_paths(given: Paths | Path) -> list[Path]:
+    """One alone is a list of one."""
+    return [Path(given)] if isinstance(given, str | Path) else list(map(Path, given))
 
 
 def read_words(source: Path) -> list[WordRecord]:
@@ -76,10 +82,10 @@ def find_listing(source: Path, patterns: Sequence[str]) -> Path | None:
     return found[0] if found else None
 
 
-def read_splits(read: Callable[[Path], list[Record]], sources: Sequence[Path]) -> tuple[list[Record], list[Record]]:
+def read_splits(read: Callable[[Path], list[Record]], sources: Paths) -> tuple[list[Record], list[Record]]:
     """Training and validation samples. The last 6% of each source's are the second."""
     training, validation = [], []
-    for source in sources:
+    for source in as_paths(sources):
         if not (records := read(source)):
             raise InputError(f"{source}: has no labelled samples")
         cut = max(len(records) * 94 // 100, 1)
@@ -88,9 +94,9 @@ def read_splits(read: Callable[[Path], list[Record]], sources: Sequence[Path]) -
     return training, validation
 
 
-def read_split(read: Callable[[Path], list[Record]], sources: Sequence[Path], split: Split) -> list[Record]:
+def read_split(read: Callable[[Path], list[Record]], sources: Paths, split: Split) -> list[Record]:
     chosen = []
-    for training, validation in (read_splits(read, [source]) for source in sources):
+    for training, validation in (read_splits(read, [source]) for source in as_paths(sources)):
         chosen += {"train": training, "validation": validation, "all": training + validation}[split]
     return chosen
 
@@ -104,5 +110,5 @@ def read_labelled(source: Path) -> list[WordRecord]:
     return words
 
 
-def read_labelled_words(sources: Sequence[Path], split: Split) -> list[WordRecord]:
+def read_labelled_words(sources: Paths, split: Split) -> list[WordRecord]:
     return read_split(read_labelled, sources, split)

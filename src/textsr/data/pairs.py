@@ -2,21 +2,21 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from textsr.data.augment.camera import defocus, photograph_small, recolour, shrink, stretch_of
+from textsr.data.augment.chosen import Degradations, OneOf
 from textsr.data.augment.random import Dice, sometimes
 from textsr.data.batches import PairBatch
 from textsr.data.findings import outline_findings
-from textsr.data.folders import read_pairs, read_scenes, read_split, read_splits, read_words
-from textsr.data.records import PairRecord
+from textsr.data.folders import Paths, read_pairs, read_scenes, read_split, read_splits, read_words
+from textsr.data.records import PairRecord, word_count
 from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData, endlessly
-from textsr.data.word_sources import RawWords, Synthesis, WordSource
+from textsr.data.word_sources import HALF, RawWords, Synthesis, WordSource
 from textsr.errors import InputError
 from textsr.geometry.crops import resized
 from textsr.runtime.sequences import chunks
@@ -52,27 +52,30 @@ class PairData(StreamedData):
         workers: Loader processes for each device.
         test: Sets for `textsr lightning test` and `predict`.
         reuse: Steps for each loaded batch, which is varied afresh on the device every time.
+        degradations: Modules, or "blur", "contrast" and "noise" as TATT's supplement sets them. Half of the inputs get
+            one of them, after all other damage.
     """
 
     sharp_height = HEIGHT
 
     def __init__(
         self,
-        synthesis: Synthesis,
-        pairs: tuple[Path, ...] = (),
-        words: tuple[Path, ...] = (),
-        scenes: tuple[Path, ...] = (),
+        synthesis: Synthesis = HALF,
+        pairs: Paths = (),
+        words: Paths = (),
+        scenes: Paths = (),
         pair_share: float = 1.0,
         augment_pairs: bool = False,
         batch_size: int = 64,
         workers: int = 0,
-        test: tuple[Path, ...] = (),
+        test: Paths = (),
         reuse: int = 1,
+        degradations: Degradations = (),
     ) -> None:
         super().__init__(batch_size, workers, reuse)
         if not 0 <= pair_share <= 1:
             raise InputError(f"pair_share must be between 0 and 1, not {pair_share}")
-        self.synthesis, self.augment_pairs = synthesis, augment_pairs
+        self.synthesis, self.augment_pairs, self.degrade = synthesis, augment_pairs, OneOf(degradations)
         self.pairs, paired = read_splits(read_pairs, pairs)
         self.real_count = round(pair_share * batch_size) if self.pairs else 0
         self.words, sharp = read_splits(read_words, words)
@@ -89,6 +92,9 @@ class PairData(StreamedData):
         return {name: len(records) for name, records in counts.items()} | (
             outline_findings(self.scenes) if self.scenes else {}
         )
+
+    def sample_count(self) -> int:
+        return len(self.pairs) + len(self.words) + word_count(self.scenes)
 
     def stored_images(self) -> Iterator[StoredImage]:
         yield from (half for pair in (*self.pairs, *self.validation) for half in (pair.low, pair.high))
@@ -118,7 +124,7 @@ class PairData(StreamedData):
             parts.append(self.varied(batch.real))
         lows, highs, texts = zip(*parts, strict=True)
         low, high = (torch.cat(halves).contiguous(memory_format=torch.channels_last) for halves in (lows, highs))
-        return PairBatch(low, high, [text for part in texts for text in part])
+        return PairBatch(self.degrade(low), high, [text for part in texts for text in part])
 
     def varied(self, pairs: PairBatch) -> PairBatch:
         return _augmented(pairs) if self.augment_pairs else pairs

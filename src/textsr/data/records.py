@@ -49,3 +49,7 @@ class SceneRecord:
 
     def open(self) -> Image.Image:
         return load_image(self.image, upright=self.upright)
+
+
+def word_count(scenes: list[SceneRecord]) -> int:
+    return sum(word.cared for scene in scenes for word in scene.instances)

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -13,14 +12,13 @@ from textsr.data.augment.photos import SceneAugmenter
 from textsr.data.augment.views import STAGE_RATIO, Stages
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.findings import outline_findings
-from textsr.data.folders import read_scenes, read_split, read_splits
+from textsr.data.folders import Paths, read_scenes, read_split, read_splits
 from textsr.data.records import DONT_CARE, Instance, SceneRecord
 from textsr.data.stored import StoredImage
 from textsr.data.streams import StreamedData, endlessly
-from textsr.data.synthetic.fonts import Fonts
 from textsr.data.synthetic.signs import SignWriter
 from textsr.data.synthetic.staging import add_sign, any_angle, backdrop
-from textsr.data.word_sources import Synthesis
+from textsr.data.word_sources import HALF, Synthesis
 from textsr.errors import InputError
 from textsr.geometry.crops import resized
 from textsr.geometry.outline import from_annotation
@@ -45,13 +43,13 @@ class SceneData(StreamedData):
 
     def __init__(
         self,
-        synthesis: Synthesis,
-        scenes: tuple[Path, ...] = (),
+        synthesis: Synthesis = HALF,
+        scenes: Paths = (),
         alphabet: str = PRINTABLE,
         size: int = 320,
         batch_size: int = 8,
         workers: int = 0,
-        test: tuple[Path, ...] = (),
+        test: Paths = (),
         reuse: int = 1,
     ) -> None:
         super().__init__(batch_size, workers, reuse)
@@ -63,6 +61,9 @@ class SceneData(StreamedData):
 
     def findings(self) -> dict[str, object]:
         return outline_findings(self.training) | {"validation photos": len(self.validation)}
+
+    def sample_count(self) -> int:
+        return len(self.training)
 
     def stored_images(self) -> Iterator[StoredImage]:
         return (record.image for record in (*self.training, *self.validation))
@@ -87,7 +88,7 @@ class SceneData(StreamedData):
 
     def _stages(self, rng: random.Random) -> Iterator[tuple[np.ndarray, SceneLabels]]:
         photos, augmenter = _photos(self.training, rng), SceneAugmenter(rng)
-        writer = SignWriter(self.synthesis.strings(self.alphabet), Fonts(self.synthesis.fonts), rng)
+        writer = SignWriter(self.synthesis.strings(self.alphabet), self.synthesis.faces(), rng)
         while True:
             image, words, signs = backdrop(round(STAGE_RATIO * self.size), rng), [], rng.randint(2, 8)
             if self.training and rng.random() >= self.synthesis.share:

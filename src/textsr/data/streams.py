@@ -1,9 +1,11 @@
 """Endless training streams and sharded validation sets, right for any number of workers and ranks."""
 
+import math
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeVar
 
 import torch
@@ -16,6 +18,9 @@ from textsr.data.stored import StoredImage, open_image
 from textsr.errors import InputError
 
 Item = TypeVar("Item")
+
+_SYNTHETIC_EPOCH = 100
+"""Batches in an epoch, where there are no samples to count."""
 
 
 def endlessly(items: Sequence[Item], rng: random.Random) -> Iterator[Item]:
@@ -60,8 +65,24 @@ class _Reused:
             yield from self.rng.choices(kept, k=self.times)
 
 
+class _Epochs:
+    """An endless stream in stretches of `steps`. Each goes on where the last one ended, with the same workers."""
+
+    def __init__(self, batches: Iterable[Any], steps: int) -> None:
+        self.stream, self.steps = iter(batches), steps
+
+    def __len__(self) -> int:
+        return self.steps
+
+    def __iter__(self) -> Iterator[Any]:
+        return islice(self.stream, self.steps)
+
+
 class StreamedData(LightningDataModule):
-    """A DataModule whose subclasses make whole batches: endlessly for training, and once for validation."""
+    """A DataModule whose subclasses make whole batches: endlessly for training, and once for validation.
+
+    For a Trainer that counts epochs, one is about as many samples as the training sets hold.
+    """
 
     validation: Sequence[Any]
     test: Sequence[Any]
@@ -89,6 +110,10 @@ class StreamedData(LightningDataModule):
         """Counts and faults in the labels."""
         raise NotImplementedError
 
+    def sample_count(self) -> int:
+        """Of the training sets."""
+        raise NotImplementedError
+
     def stored_images(self) -> Iterator[StoredImage]:
         raise NotImplementedError
 
@@ -111,10 +136,16 @@ class StreamedData(LightningDataModule):
         seed = f"{self._run_seed} {rank} {step}"
         torch.manual_seed(random.Random(seed).getrandbits(63))
         stream = _Stream(self.training_batches, seed)
+        loader: Iterable[Any]
         loader = _Loader(stream, batch_size=None, num_workers=self.workers, pin_memory=torch.cuda.is_available())
-        if self.reuse == 1 or not self.trainer:
+        if not self.trainer:
             return loader
-        return _Reused(loader, self.reuse, self.trainer.strategy.root_device, random.Random(seed))
+        if self.reuse > 1:
+            loader = _Reused(loader, self.reuse, self.trainer.strategy.root_device, random.Random(seed))
+        if self.trainer.max_epochs == -1:
+            return loader
+        steps = math.ceil(self.sample_count() / (self.batch_size * self.trainer.world_size))
+        return _Epochs(loader, steps or _SYNTHETIC_EPOCH)
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         already_there = self.reuse > 1 and self.trainer and self.trainer.training

@@ -15,6 +15,7 @@ from PIL import Image
 from torch import Tensor
 
 from textsr.data.augment.camera import jostle, recolour
+from textsr.data.folders import Paths, as_paths
 from textsr.data.records import DONT_CARE, Instance, SceneRecord, WordRecord
 from textsr.data.stored import open_image
 from textsr.data.streams import endlessly
@@ -33,7 +34,7 @@ _INK_SCALE = 1.5
 _FIGURE = re.compile(r"\W?\d*[.,]\d\d")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Synthesis:
     """How text is made up.
 
@@ -45,12 +46,18 @@ class Synthesis:
     """
 
     share: float = 0.5
-    fonts: tuple[Path, ...] = ()
-    word_list: Path | None = None
-    other_words: tuple[Path, ...] = ()
+    fonts: Paths = ()
+    word_list: str | Path | None = None
+    other_words: Paths = ()
 
     def strings(self, alphabet: str) -> Strings:
-        return Strings(alphabet, self.word_list, self.other_words)
+        return Strings(alphabet, Path(self.word_list) if self.word_list else None, as_paths(self.other_words))
+
+    def faces(self) -> Fonts:
+        return Fonts(as_paths(self.fonts))
+
+
+HALF = Synthesis()
 
 
 class RawWords(NamedTuple):
@@ -90,7 +97,7 @@ class WordSource:
         pages: Sequence[SceneRecord] = (),
     ) -> None:
         self.rng, self.alphabet, self.labelled = rng, alphabet, labelled
-        self._writer = WordWriter(synthesis.strings(alphabet), Fonts(synthesis.fonts), rng)
+        self._writer = WordWriter(synthesis.strings(alphabet), synthesis.faces(), rng)
         self._backdrops: deque[Image.Image] = deque(maxlen=16)
         given, words = words, [record for record in words if self._usable(record.text)]
         self._photographed = self._cut_out(words), self._from_scenes(scenes), self._from_pages(pages)

@@ -10,15 +10,16 @@ from pathlib import Path
 import torch
 
 from textsr.data.augment.camera import degrade, stretch_of
+from textsr.data.augment.chosen import Degradations, OneOf
 from textsr.data.augment.random import some_of
 from textsr.data.batches import WordBatch
 from textsr.data.findings import alphabet_findings, outline_findings
-from textsr.data.folders import read_labelled, read_pairs, read_scenes, read_split, read_splits
-from textsr.data.records import PairRecord, WordRecord
+from textsr.data.folders import Paths, read_labelled, read_pairs, read_scenes, read_split, read_splits
+from textsr.data.records import PairRecord, WordRecord, word_count
 from textsr.data.stored import StoredImage, open_image
 from textsr.data.streams import StreamedData
 from textsr.data.synthetic.words import Sample
-from textsr.data.word_sources import RawWords, Synthesis, WordSource
+from textsr.data.word_sources import HALF, RawWords, Synthesis, WordSource
 from textsr.geometry.crops import CROP_HEIGHT, brisk_width, crop_width, reading_width, resized
 from textsr.text.alphabet import PRINTABLE, Omission
 
@@ -44,24 +45,27 @@ class WordData(StreamedData):
         reuse: Steps for each loaded batch, which is varied afresh on the device every time.
         pages: Folders of receipts, forms or other print, with boxes round words or lines.
         omitted: By a set's folder name, what its labels do not record. The loss accepts any text that they allow.
+        degradations: Modules, or "blur", "contrast" and "noise" as TATT's supplement sets them. Half of the crops get
+            one of them, after all other damage.
     """
 
     def __init__(
         self,
-        synthesis: Synthesis,
-        words: tuple[Path, ...] = (),
-        pairs: tuple[Path, ...] = (),
-        scenes: tuple[Path, ...] = (),
+        synthesis: Synthesis = HALF,
+        words: Paths = (),
+        pairs: Paths = (),
+        scenes: Paths = (),
         alphabet: str = PRINTABLE,
         batch_size: int = 64,
         workers: int = 0,
-        test: tuple[Path, ...] = (),
+        test: Paths = (),
         reuse: int = 1,
-        pages: tuple[Path, ...] = (),
+        pages: Paths = (),
         omitted: dict[str, list[Omission]] | None = None,
+        degradations: Degradations = (),
     ) -> None:
         super().__init__(batch_size, workers, reuse)
-        self.synthesis, self.alphabet = synthesis, alphabet
+        self.synthesis, self.alphabet, self.degrade = synthesis, alphabet, OneOf(degradations)
         labelled, outlined = (partial(_with_omissions, read, omitted or {}) for read in (read_labelled, read_scenes))
         self.training, self.validation = map(_with_halves, read_splits(labelled, words), read_splits(read_pairs, pairs))
         self.scenes, self.pages = (read_split(outlined, sources, "train") for sources in (scenes, pages))
@@ -72,6 +76,9 @@ class WordData(StreamedData):
         findings: dict[str, object] = {"training words": len(self.training), "validation words": len(self.validation)}
         findings |= outline_findings(self.scenes + self.pages) if in_scenes else {}
         return findings | alphabet_findings([word.text for word in self.training] + in_scenes, self.alphabet)
+
+    def sample_count(self) -> int:
+        return len(self.training) + word_count(self.scenes + self.pages)
 
     def stored_images(self) -> Iterator[StoredImage]:
         return (record.image for record in (*self.training, *self.validation, *self.scenes, *self.pages))
@@ -103,7 +110,7 @@ class WordData(StreamedData):
         worst_radius = crops.new_full((len(crops), 1, 1, 1), _LEGIBLE_RADIUS)
         worst_radius[len(batch.ink) :] *= 0.6  # photographs have blur of their own
         worst_radius *= 1 - 0.45 * batch.printed.view(-1, 1, 1, 1)
-        crops = degrade(crops, worst_radius, stretch_of(texts, crops))
+        crops = self.degrade(degrade(crops, worst_radius, stretch_of(texts, crops)))
         # Taught to say nothing for a flipped word, the recognizer can tell which way round a word is.
         for axes, share in _FLIPS.items():
             flipped = [index for index in some_of(len(texts), share).tolist() if len(texts[index]) > 2]

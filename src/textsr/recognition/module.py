@@ -7,7 +7,7 @@ from PIL import Image
 from torch import Tensor
 from torch.func import functional_call
 
-from textsr.base_module import NetworkModule, Optimisation
+from textsr.base_module import USUAL, NetworkModule, Optimisation
 from textsr.data.batches import WordBatch
 from textsr.layers import Network
 from textsr.metrics.words import WordAccuracy
@@ -28,8 +28,9 @@ class RecognizerModule(NetworkModule):
 
     network: Recognizer
 
-    def __init__(self, network: Recognizer, optimisation: Optimisation, share_accents: bool = False) -> None:
+    def __init__(self, network: Recognizer, optimisation: Optimisation = USUAL, share_accents: bool = False) -> None:
         super().__init__(network, optimisation)
+        self.arguments["share_accents"] = share_accents
         self.accuracy = WordAccuracy()
         self.kinship = Kinship(network.alphabet, network.head) if share_accents else None
 

@@ -12,6 +12,7 @@ class Recognizer(Network):
     Class 0 is the CTC blank, and class i is `alphabet[i - 1]`.
     """
 
+    role = "recognizer"
     head: nn.Linear
 
     def __init__(self, alphabet: str) -> None:

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.base_module import NetworkModule, Optimisation
+from textsr.base_module import USUAL, NetworkModule, Optimisation
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
 from textsr.errors import InputError
@@ -43,13 +43,15 @@ class SpotterModule(NetworkModule):
     def __init__(
         self,
         network: Spotter,
-        optimisation: Optimisation,
+        optimisation: Optimisation = USUAL,
         recognizer: Recognizer | None = None,
         reading_weight: float = 0.05,
         end_to_end: bool = True,
         words_read: int = 3,
     ) -> None:
         super().__init__(network, optimisation)
+        self.arguments |= {"recognizer": recognizer, "reading_weight": reading_weight}
+        self.arguments |= {"end_to_end": end_to_end, "words_read": words_read}
         if recognizer and network.reader:
             raise InputError("this spotter has a reader of its own, and takes no recognizer")
         self.recognizer, self.reading_weight, self.words_read = recognizer, reading_weight, words_read

@@ -35,6 +35,7 @@ class Spotter(Network):
     One that has a `reader` of its own also gives, third, the features that this reads.
     """
 
+    role = "spotter"
     side_points = SIDE_POINTS
     reader: AttentionReader | None
 

@@ -14,7 +14,7 @@ from textsr.metrics.similarity import TSSIM_C1, TSSIM_C2, structural_similarity
 from textsr.recognition.network import Recognizer
 
 
-@dataclass
+@dataclass(frozen=True)
 class Loss:
     """The terms of the loss, and their weights.
 

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.base_module import NetworkModule, Optimisation
+from textsr.base_module import USUAL, NetworkModule, Optimisation
 from textsr.data.augment.camera import jostle
 from textsr.data.augment.random import Dice
 from textsr.data.batches import PairBatch
@@ -22,6 +22,8 @@ from textsr.sr.loss import Loss
 from textsr.sr.network import Enhancer
 from textsr.sr.prior import text_prior
 from textsr.text.alphabet import spell
+
+_TATTS = Loss()
 
 
 class EnhancerModule(NetworkModule):
@@ -43,12 +45,13 @@ class EnhancerModule(NetworkModule):
         self,
         network: Enhancer,
         recognizer: Recognizer,
-        loss: Loss,
-        optimisation: Optimisation,
+        loss: Loss = _TATTS,
+        optimisation: Optimisation = USUAL,
         student: bool = False,
         hinted_share: float = 0.0,
     ) -> None:
         super().__init__(network, optimisation)
+        self.arguments |= {"recognizer": recognizer, "loss": loss, "student": student, "hinted_share": hinted_share}
         if network.alphabet not in (None, recognizer.alphabet):
             raise InputError("the enhancer was trained for the prior of another alphabet than this recognizer's")
         self.loss, self.hinted_share = loss, hinted_share

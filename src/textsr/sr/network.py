@@ -27,6 +27,8 @@ class Enhancer(Network):
     An enhancer whose `alphabet` is None takes no prior.
     """
 
+    role = "enhancer"
+
     def __init__(self, alphabet: str | None) -> None:
         super().__init__(alphabet=alphabet)
         self.alphabet = alphabet

@@ -42,6 +42,7 @@ class WholeEnhancerModule(EnhancerModule):
         **kwargs: Any,
     ) -> None:
         super().__init__(network, recognizer, **kwargs)
+        self.arguments |= {"caution": caution, "picture_weight": picture_weight}
         self.caution, self.picture_weight = caution, picture_weight
 
     def training_step(self, batch: DamagedBatch, batch_idx: int) -> Tensor:  # type: ignore[override]

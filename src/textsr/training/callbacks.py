@@ -16,6 +16,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.loggers import WandbLogger
 from torch import Tensor
 
+from textsr.architectures import describe
 from textsr.base_module import NetworkModule
 from textsr.errors import InputError
 from textsr.layers import Network
@@ -56,9 +57,10 @@ class SaveRun(Callback):
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         assert isinstance(pl_module, NetworkModule)
         check_free(Path(trainer.default_root_dir), trainer.ckpt_path)
+        histories = [describe(network)["training"] for network in pl_module.trained_networks()]  # or it fails now
         if threading.current_thread() is threading.main_thread():
             self._handlers = {stop: signal.signal(stop, self._note) for stop in (signal.SIGINT, signal.SIGTERM)}
-        self._earlier_runs = self._earlier_runs or [network.history for network in pl_module.trained_networks()]
+        self._earlier_runs = self._earlier_runs or histories
         self._last_save = time.monotonic()
 
     def _note(self, stop: int, _: Any) -> None:

@@ -55,8 +55,8 @@ def _extended_alphabet(
     if resume and Path(resume).with_name("recognizer.json").is_file():
         return load("recognizer", Path(resume).parent).settings["alphabet"]
 
-    texts = [word.text for word in read_labelled_words([Path(source) for source in words], "all")]
-    for scene in read_split(read_scenes, [Path(source) for source in scenes], "all"):
+    texts = [word.text for word in read_labelled_words(words, "all")]
+    for scene in read_split(read_scenes, scenes, "all"):
         texts += [word.text for word in scene.instances if word.cared]
     known = load("recognizer", weights).settings["alphabet"] if weights else ""
     return known + "".join(sorted(set("".join(texts)) - set(known)))

@@ -67,7 +67,11 @@ class _Cli(LightningCLI):
         callbacks = self.trainer.callbacks  # type: ignore[attr-defined]
         if not any(isinstance(callback, SaveRun) for callback in callbacks):
             callbacks.insert(0, SaveRun())
-        if self.trainer.max_steps < 0 and not self.config["fit"].trainer.max_time:
+        if (
+            self.trainer.max_steps < 0
+            and (self.trainer.max_epochs or -1) < 0
+            and not self.config["fit"].trainer.max_time
+        ):
             raise InputError("the run would never end: set `steps` or `time`")
 
     def after_fit(self) -> None:

@@ -12,7 +12,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.utilities import rank_zero_info
 
 from textsr.base_module import NetworkModule
-from textsr.data.folders import read_labelled_words, read_scenes, read_split
+from textsr.data.folders import Paths, read_labelled_words, read_scenes, read_split
 from textsr.data.stored import open_image
 from textsr.data.word_sources import Synthesis
 from textsr.data.words import WordData
@@ -39,7 +39,7 @@ class CompareSkills(Callback):
         count: The most words that each skill is measured on.
     """
 
-    def __init__(self, scenes: tuple[Path, ...] = (), general: tuple[Path, ...] = (), count: int = 500) -> None:
+    def __init__(self, scenes: Paths = (), general: Paths = (), count: int = 500) -> None:
         self.scenes, self.count = read_split(read_scenes, scenes, "validation"), count
         self.general = read_labelled_words(general, "all")
 

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
+from textsr.architectures import identify
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
 from textsr.sr.prior import narrowed
-from textsr.weights.store import identify
 
 _INPUTS = {"spotter": ["photos"], "recognizer": ["crops"], "enhancer": ["crops", "prior"]}
 _OUTPUTS = {"spotter": ["regions", "offsets"], "recognizer": ["logits"], "enhancer": ["enhanced"]}

@@ -1,38 +1,27 @@
 """The weight format: `<role>.safetensors` in half precision, described by `<role>.json`.
 
-Loading builds a network from a fixed table. It never unpickles, and never imports by a name found in a file.
+Loading builds a network by its name in `textsr.architectures`. It never
+unpickles, and never imports by a name found in a file.
 """
 
 import json
 import math
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
+from textsr.architectures import build, describe, identify
 from textsr.errors import InputError
-from textsr.layers import Network
-from textsr.recognition.crnn import Crnn
-from textsr.recognition.network import FastRecognizer
-from textsr.spotting.network import FastSpotter
-from textsr.spotting.perceptron import Perceptron
-from textsr.sr.network import FastEnhancer
-from textsr.sr.tatt import Tatt
-from textsr.sr.whole import WholeEnhancer
+from textsr.layers import Network, Role
 from textsr.text.language import CODES
 
 FORMAT_VERSION = 1
-Role = Literal["spotter", "recognizer", "enhancer"]
 ModelSource = str | os.PathLike[str]
 
-ARCHITECTURES: dict[Role, dict[str, type[Network]]] = {
-    "spotter": {"fast": FastSpotter, "paper": Perceptron},
-    "recognizer": {"fast": FastRecognizer, "paper": Crnn},
-    "enhancer": {"fast": FastEnhancer, "whole": WholeEnhancer, "paper": Tatt},
-}
 _RANGE = "range/"
 _ZEROS = 8192
 _SHIPPED = Path(__file__).parent
@@ -59,45 +48,27 @@ def load(role: Role, source: ModelSource) -> Network:
         description = json.loads(path.read_text(encoding="utf-8"))
         if (version := description["format_version"]) != FORMAT_VERSION:
             raise ValueError(f"format version {version} needs a newer textsr")
-        if (name := description["architecture"]) not in ARCHITECTURES[role]:
-            raise ValueError(f"unknown architecture {name!r}")
-        network = ARCHITECTURES[role][name](**description["settings"])
+        network = build(role, description)
         tensors = load_file(path.with_suffix(".safetensors"))
         ranges = [key for key in tensors if key.startswith(_RANGE)]
         network.ranges = {key.removeprefix(_RANGE): tensors.pop(key) for key in ranges}
         _check_sound(tensors | network.ranges)
         network.load_state_dict(tensors)
-        network.history, network.origin = description["training"], os.fspath(source)
-        network.abilities = _checked(description.get("abilities", {}))
+        network.origin, network.abilities = os.fspath(source), _checked(network.abilities)
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{path}: cannot load this {role}: {error}") from error
     return network
 
 
-def store(network: Network, folder: Path) -> None:
+def store(network: Network, folder: str | os.PathLike[str]) -> None:
     """Write the network's two files. Each replaces its predecessor in one step, so a kill leaves a whole one."""
-    role, name = identify(network)
+    role, folder = identify(network)[0], Path(folder)
     state = network.state_dict() | {_RANGE + name: ends for name, ends in network.ranges.items()}
     tensors = {key: _compact(value).cpu().contiguous() for key, value in state.items()}
-    description = {
-        "format_version": FORMAT_VERSION,
-        "architecture": name,
-        "settings": network.settings,
-        "abilities": network.abilities,
-        "training": network.history,
-    }
+    description = {"format_version": FORMAT_VERSION} | describe(network)
     folder.mkdir(parents=True, exist_ok=True)
     _replace(folder / f"{role}.safetensors", save(tensors))
     _replace(folder / f"{role}.json", (json.dumps(description, indent=2) + "\n").encode())
-
-
-def identify(network: Network) -> tuple[Role, str]:
-    """A network's role and the name of its architecture."""
-    for role, architectures in ARCHITECTURES.items():
-        for name, architecture in architectures.items():
-            if type(network) is architecture:
-                return role, name
-    raise InputError(f"{type(network).__name__} cannot be stored: add it to textsr.weights.store.ARCHITECTURES")
 
 
 def _checked(abilities: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from textsr.data.augment.random import Dice, sometimes
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
 from textsr.data.synthetic.staging import any_angle
+from textsr.degradations import Noise
 
 STAGE_RATIO = 1.5
 """A stage's side over a view's: room for the view to turn in."""
@@ -40,7 +41,7 @@ class Stages(NamedTuple):
 
 
 def _grainy(photos: Tensor) -> Tensor:
-    return torch.addcmul(photos, torch.randn_like(photos), Dice(photos).between(0, 0.04)).clamp_(0, 1)
+    return Noise(255 * Dice(photos).between(0, 0.04))(photos)
 
 
 def _frame(rng: random.Random) -> np.ndarray:
