@@ -5,7 +5,7 @@ TORCH ?= torch==2.13.0
 TIMM ?= timm $(if $(filter torch==2.13.0,$(TORCH)),torchvision==0.28.0,torchvision)
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint docs benchmark
 
 demo: .venv/.installed
 	$(BIN)/textsr demo
@@ -13,11 +13,14 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal
 
-lint: .venv/.installed-dev
+lint: docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.installed-dev
+	$(BIN)/mkdocs build --strict
 
 benchmark: .venv/.installed-dev
 	$(BIN)/python benchmarks/speed.py
