@@ -34,7 +34,7 @@ def shot(photo: np.ndarray, size: np.ndarray, kind: str, rng: np.random.Generato
     corners = np.float32([(0, 0), (1, 0), (1, 1), (0, 1)]) * extent
     ground = cv2.resize(rng.integers(40, 200, (24, 24, 3), np.uint8), dense, interpolation=cv2.INTER_NEAREST)
     drift = rng.normal(0, 0.025, (4, 2)) * extent + (corners - extent / 2) * rng.uniform(-0.15, 0.15)
-    noise, shake = rng.uniform(4, 20), np.zeros(2)
+    noise, shake = rng.uniform(2, 14), np.zeros(2)
     for time in np.linspace(-0.5, 0.5, FRAMES):
         shake = 0.7 * shake + rng.normal(0, 1.2 * DENSITY, 2)
         travel = time * 0.7 * (size * DENSITY - extent) * (kind == "moving")
@@ -71,6 +71,6 @@ if __name__ == "__main__":
         room = np.max([photo.shape[1::-1] for photo in photos], 0) / DENSITY * (1.7 if kind == "moving" else 1.15)
         size = (room + 12).astype(int) // 2 * 2
         frames = [frame for photo in photos for frame in shot(photo, size, kind, rng)][: FRAMES * 5 // 3]
-        write(folder / (name := f"{kind}-{len(expected)}.mp4"), frames, int(rng.integers(16, 26)))
+        write(folder / (name := f"{kind}-{len(expected)}.mp4"), frames, int(rng.integers(18, 30)))
         expected[name] = [word.text for record in shown for word in record.instances if word.cared]
     (folder / "expected.json").write_text(json.dumps(expected), encoding="utf-8")

@@ -2,8 +2,7 @@
 
 `--keep SHARE` averages the run's weights with the shipped ones, from which it must have started.
 
-For the spotter and the recognizer, this also measures the ranges that 8-bit inference needs, on the training data of
-its `everyday` experiment. The enhancer gets none: in 8 bits, its output is less legible.
+This also measures the ranges that 8-bit inference needs, on the shipped model's training data.
 """
 
 import argparse
@@ -25,7 +24,8 @@ parser.add_argument("role")
 parser.add_argument("folder")
 parser.add_argument("overrides", nargs="*")
 parser.add_argument("--keep", type=float, default=0.0)
-arguments = parser.parse_args()
+parser.add_argument("--output", type=Path, default=Path(textsr.weights.__file__).with_name("fast"))
+arguments = parser.parse_intermixed_args()
 role, overrides = arguments.role, arguments.overrides
 network = load(role, arguments.folder)
 if arguments.keep:
@@ -33,9 +33,8 @@ if arguments.keep:
     for name, tensor in network.state_dict().items():
         if tensor.is_floating_point():
             tensor.lerp_(shipped[name], arguments.keep)
-if role != "enhancer":
-    torch.manual_seed(0)
-    data = experiment_data([f"experiment={role}_everyday", *overrides])
-    batches = islice(data.training_batches(random.Random(0)), BATCHES)
-    network.ranges = measure_ranges(network, ((data.on_after_batch_transfer(batch, 0)[0],) for batch in batches))
-store(network, Path(textsr.weights.__file__).with_name("fast"))
+torch.manual_seed(0)
+data = experiment_data([f"experiment={role}" + "_everyday" * (role != "enhancer"), *overrides])
+batches = islice(data.training_batches(random.Random(0)), BATCHES)
+network.ranges = measure_ranges(network, (data.on_after_batch_transfer(batch, 0)[0] for batch in batches))
+store(network, arguments.output)

@@ -43,6 +43,10 @@ class Network(nn.Module):
         self.abilities: dict[str, Any] = {}
         """What these weights are good for, as JSON types. They are stored with them, and fine-tuning inherits them."""
 
+    def rehearse(self, images: Tensor) -> object:
+        """Run the layers that may work in 8 bits, so that their ranges can be measured."""
+        return self(images)
+
     def links(self) -> list[tuple[nn.Module, nn.Module]]:
         """Pairs of layers in different blocks, where the first's output goes to the second and to layers alone."""
         return []

@@ -31,7 +31,7 @@ class Small(Network):
 def test_any_network_stays_near_its_floats_whatever_the_batch(seed):
     torch.manual_seed(seed)
     exact, x = Small().eval().requires_grad_(False), torch.randn(4, 3, 8, 24) * torch.tensor([1, 5, 0.2]).view(3, 1, 1)
-    exact.ranges = int8.measure_ranges(exact, [(x,)])
+    exact.ranges = int8.measure_ranges(exact, [x])
     fold_batch_norm(exact)
     int8.convert(quick := copy.deepcopy(exact))
     assert not any(isinstance(layer, nn.Linear | nn.GELU | ConvNorm) for layer in quick.modules())

@@ -190,6 +190,26 @@ def harm(
 
 
 @app.command()
+def restoration(
+    sets: Sets,
+    spoiled: Annotated[
+        Path | None, typer.Option(help="Half-size copies of the photos. By default they are made.")
+    ] = None,
+    enhancer: options.Enhancer = "fast",
+    judge: JudgeName = "fast",
+    split: options.SplitName = "all",
+    device: options.Device = None,
+    as_json: options.Json = False,
+) -> None:
+    """What `restore` gains over bicubic in the words of spoiled photos."""
+    from textsr.evaluation.judges import load_judge
+    from textsr.evaluation.restoration import evaluate_restoration
+
+    reader = new_reader(enhancer=enhancer, device=device)
+    print_rows(evaluate_restoration(reader, load_judge(judge), sets, spoiled, split), as_json)
+
+
+@app.command()
 def sweep(
     folder: Annotated[Path, typer.Argument(help="The folder of one or more `textsr train -m` sweeps.")],
     sets: Sets,

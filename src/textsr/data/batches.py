@@ -41,14 +41,14 @@ class DamagedBatch(NamedTuple):
     """Groups of pairs, each of one size. Here a target may be more than twice the size of its input."""
 
     low: Tensor
-    """Of the first group."""
+    """Of the patches, if there are any."""
     words: list[PairBatch]
     photographed: list[PairBatch]
     patches: list[PairBatch]
 
     @classmethod
     def of(cls, words: list[PairBatch], photographed: list[PairBatch], patches: list[PairBatch]) -> "DamagedBatch":
-        return cls((words + photographed)[0].low, words, photographed, patches)
+        return cls((patches + words + photographed)[0].low, words, photographed, patches)
 
     def weights(self) -> list[float]:
         """Each group's say in how a whole picture is restored.

@@ -147,6 +147,11 @@ def convert(network: Network) -> None:
     for block in blocks.values():
         cast(Int8Linear, block[1]).feed_through_gelu(cast(Int8Linear, block[3]))
         block[2] = nn.Identity()
+    for chain in [chain for chain in network.modules() if isinstance(chain, nn.Sequential)]:
+        for index in reversed(range(1, len(chain))):
+            if isinstance(conv := chain[index - 1], Int8Conv) and isinstance(chain[index], nn.ReLU):
+                conv.activation = "relu"
+                del chain[index]
     chains = [chain.children() for chain in network.modules() if isinstance(chain, nn.Sequential | Residual)]
     for first, second in [*(pair for chain in chains for pair in pairwise(chain)), *network.links()]:
         if isinstance(first, Int8Layer) and isinstance(second, Int8Layer):
@@ -154,7 +159,7 @@ def convert(network: Network) -> None:
 
 
 def measure_ranges(
-    network: Network, batches: Iterable[tuple[Tensor, ...]], covering: dict[str, Tensor] | None = None
+    network: Network, batches: Iterable[Tensor], covering: dict[str, Tensor] | None = None
 ) -> dict[str, Tensor]:
     """For each layer, (3, channels): the least, the mean and the greatest input that each channel met.
 
@@ -172,7 +177,7 @@ def measure_ranges(
     ]
     with torch.no_grad():
         for batch in batches:
-            network.eval()(*batch)
+            network.eval().rehearse(batch)
     for hook in hooks:
         hook.remove()
     gathered = {name: torch.stack(records, 1) for name, records in seen.items()}
@@ -185,5 +190,5 @@ def _layers(network: nn.Module) -> Iterator[tuple[str, Layer]]:
     """All but the last, and the lone depthwise convolutions, which are quicker than their input could be rounded."""
     for name, layer in network.named_modules():
         left_out = isinstance(layer, nn.Conv2d) and (layer.groups > 1 or name.endswith(".conv"))
-        if isinstance(layer, Layer) and not left_out and name != "head":
+        if isinstance(layer, Layer) and not left_out and name.rpartition(".")[2] != "head":
             yield name, layer

@@ -69,8 +69,10 @@ def fiducial_points(
     x, y = (outlines - outlines[:, :1]).detach().unbind(2)
     areas = (x * y.roll(-1, 1) - y * x.roll(-1, 1)).sum(1) / 2
     covers_cells = areas > 0.75 * maps.STRIDE**2 * offsets.new_tensor([len(word.centre) for word in words])
-    rectangles = torch.from_numpy(np.stack([_rectangle(word) for word in words])).to(offsets)
-    return torch.where(covers_cells[:, None, None], outlines, _evenly(rectangles, side_points).flatten(1, 2))
+    if not (failed := (~covers_cells).nonzero()[:, 0]).numel():
+        return outlines
+    rectangles = torch.from_numpy(np.stack([_rectangle(words[index]) for index in failed.tolist()])).to(offsets)
+    return outlines.index_copy(0, failed, _evenly(rectangles, side_points).flatten(1, 2))
 
 
 def _own_share(word: WordCells, end: Cells, end_edges: np.ndarray) -> np.ndarray:

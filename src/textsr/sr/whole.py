@@ -56,6 +56,10 @@ class WholeEnhancer(FastEnhancer):
     def picture(self, images: Tensor) -> Tensor:
         return double(images, halos=False).add_(self.general(images))
 
+    def rehearse(self, images: Tensor) -> Tensor:
+        """The word network stays in floats: in 8 bits, its output is less legible."""
+        return self.general(images)
+
     def forward(self, crops: Tensor, prior: Tensor | None) -> Tensor:
         views = Views(crops, double(crops, halos=False), self.picture(crops))
         return views.restored + self.detail(views, prior)

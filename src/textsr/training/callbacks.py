@@ -126,7 +126,7 @@ class SaveRun(Callback):
         copy = deepcopy(network)
         copy.ranges = {}
         if measure and network.ranges and self._recent:
-            copy.ranges = measure_ranges(copy, ((inputs,) for inputs in self._recent), covering=network.ranges)
+            copy.ranges = measure_ranges(copy, self._recent, covering=network.ranges)
         return copy
 
     def _record(self, trainer: Trainer, module: NetworkModule) -> dict[str, Any]:
