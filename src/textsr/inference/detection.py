@@ -94,6 +94,11 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Region]:
     return [found[index] for index in kept]
 
 
+def look_again(spotter: Spotter, photo: Image.Image, shares: Sequence[float]) -> list[Region]:
+    """What further looks find, at these shares of the first one's zoom."""
+    return [region for share in shares for region in _look(spotter, np.asarray(photo), share * first_zoom(photo))]
+
+
 def _may_be_one(first: Region, second: Region) -> bool:
     """Of two that overlap. A far smaller word within a large one is another, if both were seen well.
 

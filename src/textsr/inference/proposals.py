@@ -31,7 +31,12 @@ _TALL, _LONGEST_BENT = 1.5, 2.4
 
 
 def for_photo(
-    photo: Image.Image, first: Sequence[Region], words: Sequence[Candidate], spotter: Spotter, language: Language
+    photo: Image.Image,
+    first: Sequence[Region],
+    words: Sequence[Candidate],
+    spotter: Spotter,
+    language: Language,
+    others: Sequence[Region] = (),
 ) -> Iterator[Proposal]:
     """Other accounts of the regions that were read `first`, wherever their `words` leave doubt."""
     spotted = [member for region in first for member in region.members or (region,)]
@@ -40,6 +45,7 @@ def for_photo(
     yield from ([replace(member, origin="apart")] for member in doubted if member not in alone)
     yield from ([member.as_spotted] for member in doubted if member.as_spotted)
     yield from _joined(words, language)
+    yield from ([region] for region in _uncovered(others, sure))
 
     clear = sorted((m for m in doubted if m.score > _CLEARLY_TEXT), key=lambda m: -measure(m.outline)[1])
     settled = sum(len(word.piece.text) > 2 for word in sure) > len(spotted) / 4

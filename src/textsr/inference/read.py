@@ -10,7 +10,7 @@ from PIL import Image
 from textsr.geometry.outline import from_box, heading, signed_area
 from textsr.inference import proposals
 from textsr.inference.candidates import Candidate, merit_of, read_regions, select
-from textsr.inference.detection import Region, detect
+from textsr.inference.detection import Region, detect, first_zoom, look_again
 from textsr.inference.engines import Engine, OtherEngine, View
 from textsr.inference.lines import aligned, in_lines
 from textsr.recognition.decoding import Constraint, Piece
@@ -21,25 +21,35 @@ from textsr.text.lexicon import Lexicon
 
 _WHOLE = Region(from_box(0, 0, 1, 1), 1.0)
 """A crop's words all have this place."""
+_AFAR = 0.5
 _PAGE_WORDS = 20
 """With so many words that all run one way, a turned photo is a page, and worth reading again upright."""
 
 
 def region_candidates(
-    photo: Image.Image, found: Sequence[Region], spotter: Spotter, engine: Engine
+    photo: Image.Image, found: Sequence[Region], spotter: Spotter, engine: Engine, others: Sequence[Region] = ()
 ) -> tuple[list[Candidate], list[list[Candidate]]]:
-    """The words as found and read once, and those of each proposal for the doubtful ones."""
+    """The words as found and read once, and those of each proposal for the doubtful ones, such as `others`."""
     found = aligned(found)
     first = in_lines(photo, found, engine.overhang) if engine.reads_lines else found
     setting = Setting(regions=max(len(found), 1))
     [words] = read_regions(engine, photo, [first], setting)
-    others = list(proposals.for_photo(photo, first, words, spotter, engine.decoder.language))
-    return words, read_regions(engine, photo, others, setting)
+    proposed = list(proposals.for_photo(photo, first, words, spotter, engine.decoder.language, aligned(others)))
+    return words, read_regions(engine, photo, proposed, setting)
+
+
+def photo_candidates(
+    photo: Image.Image, spotter: Spotter, engine: Engine
+) -> tuple[list[Candidate], list[list[Candidate]]]:
+    """Large, bent or blurred letters are often outlined better from afar, where a look costs little. Print is not."""
+    found = detect(spotter, photo)
+    is_due = 0 < len(found) < _PAGE_WORDS and all(region.zoom >= first_zoom(photo) for region in found)
+    return region_candidates(photo, found, spotter, engine, look_again(spotter, photo, [_AFAR] * is_due))
 
 
 def read_photo(photo: Image.Image, spotter: Spotter, engine: Engine) -> list[Candidate]:
     """Every word of a photo, however doubtful."""
-    return select(*region_candidates(photo, detect(spotter, photo), spotter, engine))
+    return select(*photo_candidates(photo, spotter, engine))
 
 
 class Upright(NamedTuple):

@@ -23,6 +23,8 @@ _CLEAR = 0.9
 """Language does not change a spelling that is this likely."""
 _FOREIGN = 0.35
 """The chance of another script from which a word is marked. No one Latin spelling is then as likely."""
+_WORD_STEPS = 32
+"""That chance is gathered from no more steps than a word has, or any long blank would reach it."""
 _PLAUSIBLE = 5.0
 """The word list is searched if the likeliest spelling has less favour than this."""
 _FAINTEST_LETTER, _FAINTEST_MATCH, _LONGEST_WORD = 0.002, 1e-6, 24
@@ -182,7 +184,7 @@ def _with_foreign_words(probabilities: np.ndarray, space: int, foreign: int) -> 
         return probabilities
     gathered = probabilities.copy()
     for steps in np.split(np.arange(len(chances)), np.flatnonzero(probabilities.argmax(1) == space)):
-        if 1 - np.prod(1 - chances[steps]) > _FOREIGN:
+        if 1 - np.prod(1 - np.sort(chances[steps])[-_WORD_STEPS:]) > _FOREIGN:
             signs = steps[(probabilities[steps, 0] < 0.97) & (probabilities[steps].argmax(1) != space)]
             if len(signs):
                 gathered[signs[0] : signs[-1] + 1] = np.eye(1, probabilities.shape[1], foreign)

@@ -8,12 +8,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from textsr.data.augment.camera import develop_badly, recolour
+from textsr.data.augment.camera import develop_badly, recolour, sensor, shrink
 from textsr.data.augment.random import Dice, sometimes
 from textsr.data.batches import SceneBatch, SceneLabels
 from textsr.data.records import Instance
 from textsr.data.synthetic.staging import any_angle
 from textsr.degradations import Noise
+from textsr.layers import resample
 
 STAGE_RATIO = 1.5
 """A stage's side over a view's: room for the view to turn in."""
@@ -31,13 +32,19 @@ class Stages(NamedTuple):
         on_device = torch.from_numpy(frames).to(self.photos.device, non_blocking=True)
         grid = F.affine_grid(on_device, [len(frames), 3, size, size], align_corners=False)
         photos = F.grid_sample(self.photos.float(), grid, "bilinear", "border", False).div_(255)
-        photos = sometimes(_grainy, 0.25, develop_badly(recolour(photos)))
+        photos = sometimes(_grainy, 0.25, develop_badly(sometimes(_enlarged, 0.15, recolour(photos))))
         scenes = []
         for frame, scene in zip(frames, self.scenes, strict=True):
             linear = np.linalg.inv(frame[:, :2]).T * size / side
             shift = size / 2 - (frame[:, 2] + 1) * side / 2 @ linear
             scenes.append(SceneLabels(*(_moved(words, linear, shift, size) for words in (scene.words, scene.ignored))))
         return SceneBatch(photos, scenes)
+
+
+def _enlarged(photos: Tensor) -> Tensor:
+    """As a thumbnail or a frame of video is, when it is looked at closely."""
+    side = round(photos.shape[2] / float(torch.empty(()).uniform_(1.4, 2.8)))
+    return resample(sensor(shrink(photos, (side, side)), 0.3), photos.shape[2:], "bicubic").clamp_(0, 1)
 
 
 def _grainy(photos: Tensor) -> Tensor:

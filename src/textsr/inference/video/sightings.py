@@ -12,7 +12,7 @@ from textsr.geometry.crops import MARGIN, cut_out
 from textsr.geometry.outline import measure
 from textsr.geometry.polygons import covered, shapes, shared_areas
 from textsr.inference.candidates import select
-from textsr.inference.detection import detect
+from textsr.inference.detection import detect, look_again
 from textsr.inference.engines import Engine
 from textsr.inference.pages import wanted
 from textsr.inference.read import region_candidates
@@ -28,6 +28,8 @@ _MOST_KEYS, _BRIEFEST = 6, 0.12
 """For one stretch; and in seconds, the shortest change that is looked into."""
 _LEGIBLE = 0.6
 """Where a word of this confidence vanishes, something else may be written."""
+_FURTHER_LOOKS = 1.4, 0.72, 0.5
+"""Blurred text is outlined differently at each zoom, and often well at only one."""
 
 
 class Sighting(NamedTuple):
@@ -92,7 +94,8 @@ class Watcher:
         for region, trail in zip(regions, trails, strict=True):
             fuse_word(region.outline + corner, trail, scene, pixels)
         photo = Image.fromarray(part)
-        words = select(*region_candidates(photo, regions, self.spotter, self.engine))
+        others = look_again(self.spotter, photo, _FURTHER_LOOKS)
+        words = select(*region_candidates(photo, regions, self.spotter, self.engine, others))
         words = wanted(words, self.engine, self.constraint, self.least)
         taken = _taken([(word.outline + corner) / scene.zoom for word in words], known, key.time)
         own, spotted = (shapes([item.outline for item in some]) for some in (words, regions))
