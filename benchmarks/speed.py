@@ -27,7 +27,7 @@ from textsr.text.language import ENGLISH
 from textsr.text.lexicon import Lexicon
 
 PEER = {"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 2}
-THREADS, ROUNDS = 2, 3
+THREADS, ROUNDS = 2, 5
 DATA = Path(os.environ["TEXTSR_DATA"])
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": str(THREADS), "ORT_DISABLE_TELEMETRY": "1"}
 TEXTSR = sys.executable, "-m", "textsr"
@@ -74,7 +74,9 @@ def compare(case: str, ours: Callable, peer: Callable, items: Sequence) -> dict:
     ours(items[:1]), peer(items[:1])
     times = [(seconds(ours, some), seconds(peer, some)) for some in rounds]
     our_rate, peer_rate = (sum(map(len, rounds)) / sum(column) for column in zip(*times, strict=True))
-    return {"case": case, "unit": "per second", "textsr": our_rate, "peer": peer_rate, "ratio": our_rate / peer_rate}
+    ratios = [peers / own for own, peers in times]
+    rates = {"case": case, "unit": "per second", "textsr": our_rate, "peer": peer_rate}
+    return rates | {"ratio": statistics.median(ratios), "range": f"{min(ratios):.1f} to {max(ratios):.1f}"}
 
 
 def run_process(command: list) -> tuple[float, float]:
@@ -117,7 +119,7 @@ def main(scratch: Path) -> None:
     torch.set_num_threads(THREADS)
     reader, engine = textsr.Reader(device="cpu"), RapidOCR(params=PEER)
     photos, word_files = sample("scenes/*-test", 90), sample("words/*-test", 1000)
-    receipts, lexicon = sample("pages/[sfw]*-test", 12), Lexicon(ENGLISH.read_text().split()[:100_000])
+    receipts, lexicon = sample("pages/[sfw]*-test", 15), Lexicon(ENGLISH.read_text().split()[:100_000])
     small_files = sample("pairs/*-hard/lr", 450)
     words, small = ([load_image(file) for file in files] for files in (word_files, small_files))
 
@@ -137,11 +139,12 @@ def main(scratch: Path) -> None:
     }
     rows = [
         compare("`read`, a list of 90 photos", reader.read, peer_read, photos),
+        compare("the same with `int8=False`", textsr.Reader(device="cpu", int8=False).read, peer_read, photos[:30]),
         compare("`read`, 45 photos one at a time", read_singly, peer_read, photos[:45]),
         *(compare(f"`read`, {name}", reader.read, peer_read, [file]) for name, file in single_photos.items()),
-        compare("`read`, 12 receipts and forms", reader.read, peer_read, receipts),
-        compare("the same with a pattern", partial(reader.read, pattern=r"\d+\.\d\d"), peer_read, receipts[:6]),
-        compare("the same with a lexicon of 100,000", partial(reader.read, lexicon=lexicon), peer_read, receipts[:6]),
+        compare("`read`, 15 receipts and forms", reader.read, peer_read, receipts),
+        compare("the same with a pattern", partial(reader.read, pattern=r"\d+\.\d\d"), peer_read, receipts[:5]),
+        compare("the same with a lexicon of 100,000", partial(reader.read, lexicon=lexicon), peer_read, receipts[:5]),
         compare("`recognize`, 1,000 crops", reader.recognize, peer_recognize, words),
         compare("`recognize`, one crop", reader.recognize, peer_recognize, words[:1]),
         compare("`enhance` of 450 small crops, against reading them", reader.enhance, peer_recognize, small),
@@ -149,7 +152,7 @@ def main(scratch: Path) -> None:
         *compare_commands("`textsr read`, one photo", "read", photos[:1], 5),
         *compare_commands("`textsr read`, 45 photos", "read", photos[:45], 1),
         in_seconds("`textsr read`, first of 45 photos", *map(first_result, commands("read", photos[:45]))),
-        *compare_commands("`textsr read --pdf`, 12 receipts and forms", "read", receipts, 1, "--pdf", scratch / "pdf"),
+        *compare_commands("`textsr read --pdf`, 15 receipts and forms", "read", receipts, 1, "--pdf", scratch / "pdf"),
         *compare_commands("`textsr recognize`, 1,000 crops", "recognize", word_files, 1),
         *compare_commands("`textsr enhance`, 450 small crops", "enhance", small_files, 1, "-o", scratch / "enhanced"),
         *compare_commands("`textsr restore`, 15 photos", "restore", photos[:15], 1, "-o", scratch / "restored"),

@@ -167,6 +167,15 @@ def test_evaluate_pages_and_plates(command, data):
     assert rows(command("evaluate", "plates", data / "words", "--pattern", r"\d+", "--json"))[0]["accuracy"] == 0
 
 
+def test_evaluate_restoration(command, data, tmp_path):
+    status, out, _ = command("evaluate", "restoration", data / "scenes", "--split", "validation", "--json")
+    *bands, whole = map(json.loads, out.splitlines())
+    assert (status, whole["words"]) == (0, sum(band["words"] for band in bands))
+    assert whole["dB gained"] > 0
+    assert whole["restored"] - whole["bicubic"] == pytest.approx(whole["mended"] - whole["broken"], abs=0.02)
+    assert "has no spoiled copy" in command("evaluate", "restoration", data / "scenes", "--spoiled", tmp_path)[2]
+
+
 def test_evaluate_recognizer_and_enhancer(command, data, tmp_path):
     assert rows(command("evaluate", "words", data / "words", "--json"))[0]["accuracy"] == 100
     assert rows(command("evaluate", "harm", data / "words", "--json"))[0]["broken"] == 0

@@ -7,6 +7,7 @@ import pytest
 from textsr import InputError
 from textsr.data.folders import read_scenes, read_words
 from textsr.evaluation.enhancers import evaluate_pairs
+from textsr.evaluation.pages import evaluate_pages, evaluate_plates
 from textsr.evaluation.scenes import read_by, result_files, score_scenes
 from textsr.evaluation.words import evaluate_words
 from textsr.geometry.polygons import covered
@@ -27,6 +28,13 @@ def test_end_to_end(reader, real_data, name, least_f, least_recall):
     scores = by_protocol(score_scenes(read_by(reader, real_data / f"scenes/{name}-test")))
     assert scores["end-to-end"]["f"] >= least_f
     assert scores["words-anywhere"]["recall"] >= least_recall
+
+
+def test_everyday_text(reader, real_data):
+    [receipts] = evaluate_pages(reader, [real_data / "pages/sroie-train"], "validation")
+    assert receipts["amounts"] >= 95
+    assert receipts["words_in_any_case"] >= 89
+    assert evaluate_plates(reader, real_data / "words/plates-test", False, None)["accuracy"] >= 75
 
 
 def test_enhance_beats_bicubic(reader, real_data):

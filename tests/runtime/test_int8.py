@@ -22,9 +22,10 @@ class Small(Network):
         super().__init__()
         first = ConvNorm(3, 16, stride=2), ConvNorm(16, 16, groups=16, linear=True), ConvNorm(16, 32, 1)
         self.body = nn.Sequential(*first, Residual(32), Mixer(32, heads=2, expansion=2))
+        self.plain = nn.Sequential(nn.Conv2d(32, 32, 1), nn.ReLU(), nn.Conv2d(32, 32, 1))
 
     def forward(self, x):
-        return self.body(x)
+        return (x := self.body(x)) + self.plain(x)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -34,7 +35,7 @@ def test_any_network_stays_near_its_floats_whatever_the_batch(seed):
     exact.ranges = int8.measure_ranges(exact, [x])
     fold_batch_norm(exact)
     int8.convert(quick := copy.deepcopy(exact))
-    assert not any(isinstance(layer, nn.Linear | nn.GELU | ConvNorm) for layer in quick.modules())
+    assert not any(isinstance(layer, nn.Linear | nn.GELU | nn.ReLU | ConvNorm) for layer in quick.modules())
     assert (quick(x) - exact(x)).norm() < 0.03 * exact(x).norm()
     assert torch.allclose(quick(x[:1]), quick(x)[:1], atol=0.01)
 

@@ -26,6 +26,16 @@ RELEASED_LAYOUTS = {
 }
 
 
+@pytest.mark.parametrize(("value", "cause"), [(0.0, "zeroed"), (float("nan"), "not finite")])
+def test_damaged_weights_are_refused(tmp_path, value, cause):
+    network = load("enhancer", "fast")
+    with torch.no_grad():
+        network.coarse.conv.weight[48:] = value
+    store(network, tmp_path)
+    with pytest.raises(textsr.InputError, match=cause):
+        load("enhancer", tmp_path)
+
+
 def test_shipped_weights_fit_their_budget():
     assert sum(file.stat().st_size for file in locate("spotter", "fast").parent.iterdir()) < 25e6
 
