@@ -153,8 +153,7 @@ class Reader:
         The options are those of `read`. A damaged file gives the words up to the damage, and then raises.
         """
         settings = _constraint(lexicon, pattern), _share(min_confidence), _box(region)
-        models = self.models.spotter(), self.models.photo_engine(), self.models.enhancer().picture
-        frames, watcher = frames_of(video), Watcher(*models, *settings)
+        frames, watcher = frames_of(video), Watcher(self.models.spotter(), self.models.photo_engine(), *settings)
         return (
             Track(best.text, float(confidence), start, end, best.time, best.outline, self.enhance(best.crop))
             for best, confidence, start, end in tracks(frames, watcher)

@@ -1,6 +1,6 @@
 """The words of about a second of video, each with the frames in which it was seen."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from PIL import Image
 from textsr.geometry.crops import MARGIN, cut_out
 from textsr.geometry.outline import measure
 from textsr.geometry.polygons import covered, shapes, shared_areas
-from textsr.inference.candidates import Candidate, select
-from textsr.inference.detection import Region, detect, look_again
+from textsr.inference.candidates import select
+from textsr.inference.detection import detect, look_again
 from textsr.inference.engines import Engine
 from textsr.inference.pages import wanted
 from textsr.inference.read import region_candidates
@@ -49,7 +49,6 @@ class Sighting(NamedTuple):
 class Watcher:
     spotter: Spotter
     engine: Engine
-    restore: Callable[[Image.Image], Image.Image]
     constraint: Constraint | None
     least: float
     box: Box | None
@@ -80,10 +79,6 @@ class Watcher:
             unseen &= ~explained if rows is None else True
         return found
 
-    def _read(self, photo: Image.Image, regions: Sequence[Region]) -> list[Candidate]:
-        others = look_again(self.spotter, photo, _FURTHER_LOOKS)
-        return select(*region_candidates(photo, regions, self.spotter, self.engine, others))
-
     def _words(
         self, scene: Scene, frames: Sequence[Frame], rows: tuple[int, int] | None, known: Sequence[Sighting]
     ) -> Iterator[tuple[list[Sighting], np.ndarray, Trail]]:
@@ -99,11 +94,8 @@ class Watcher:
         for region, trail in zip(regions, trails, strict=True):
             fuse_word(region.outline + corner, trail, scene, pixels)
         photo = Image.fromarray(part)
-        words = self._read(photo, regions)
-        if scene.zoom >= 2:  # small frames, which are quick to restore, give a second opinion
-            small = photo.resize([max(round(side / scene.zoom), 1) for side in photo.size])
-            restored = self.restore(small).resize(photo.size)
-            words = select(words, ([word] for word in self._read(restored, detect(self.spotter, restored))))
+        others = look_again(self.spotter, photo, _FURTHER_LOOKS)
+        words = select(*region_candidates(photo, regions, self.spotter, self.engine, others))
         words = wanted(words, self.engine, self.constraint, self.least)
         taken = _taken([(word.outline + corner) / scene.zoom for word in words], known, key.time)
         own, spotted = (shapes([item.outline for item in some]) for some in (words, regions))
