@@ -14,6 +14,7 @@ import torch
 
 import textsr.weights
 from textsr.runtime.int8 import measure_ranges
+from textsr.sr.network import FastEnhancer
 from textsr.training.check import experiment_data
 from textsr.weights.store import load, store
 
@@ -34,7 +35,8 @@ if arguments.keep:
         if tensor.is_floating_point():
             tensor.lerp_(shipped[name], arguments.keep)
 torch.manual_seed(0)
-data = experiment_data([f"experiment={role}" + "_everyday" * (role != "enhancer"), *overrides])
+data = experiment_data([f"experiment={role}_{'whole' if role == 'enhancer' else 'everyday'}", *overrides])
 batches = islice(data.training_batches(random.Random(0)), BATCHES)
-network.ranges = measure_ranges(network, (data.on_after_batch_transfer(batch, 0)[0] for batch in batches))
+if type(network) is not FastEnhancer:  # in 8 bits, its output is less legible
+    network.ranges = measure_ranges(network, (data.on_after_batch_transfer(batch, 0)[0] for batch in batches))
 store(network, arguments.output)

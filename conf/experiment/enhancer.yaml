@@ -4,7 +4,6 @@ defaults:
   - override /model: enhancer
   - override /data: pairs
 
-architecture: whole
 recognizer: fast
 prior: ${recognizer}
 student: false
@@ -21,19 +20,12 @@ words:
   - ${data_root}/words/ic13-borndigital-train
 scenes:
   - ${data_root}/scenes/totaltext-train
-pages:
-  - ${data_root}/pages/sroie-train
-  - ${data_root}/pages/wildreceipt-train
-  - ${data_root}/pages/funsd-train
 
 model:
-  class_path: textsr.sr.whole_module.WholeEnhancerModule
   init_args:
     loss: {degrees: 0.0, relative: true, edges: 3.0, strokes: 6.0}
-    hinted_share: 0.4
+    hinted_share: 0.7
     optimisation: {weight_decay: 0.02}
 data:
-  class_path: textsr.data.damaged.DamagedData
   init_args:
-    pages: ${pages}
     augment_pairs: true

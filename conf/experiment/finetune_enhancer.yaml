@@ -6,7 +6,6 @@ defaults:
 pairs: []
 words: []
 scenes: []
-pages: []
 pair_share: 0.5
 synthetic: 0.2
 lr: 5.0e-4

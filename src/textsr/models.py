@@ -76,7 +76,7 @@ class Models:
             if isinstance(source, Network) or (isinstance(source, Path) and source.is_file()):
                 recognizer = cast(Recognizer, self._network("recognizer", source))
                 if set(recognizer.alphabet) >= set(network.alphabet):
-                    return Enhancement(network, recognizer)
+                    return Enhancement(network, NetworkEngine(recognizer, self._language))
         name = self._enhancer if beside else type(network).__name__
         raise InputError(f"{name}: needs a recognizer with the alphabet {network.alphabet!r} for its prior")
 

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 import torch
 from drawn import page_image, sign, word_image
-from PIL import Image, ImageCms, ImageFilter
+from PIL import Image, ImageCms
 
 import textsr
 from textsr.evaluation.judges import load_judge
 from textsr.evaluation.restoration import spoil
 from textsr.inference import enhance
 from textsr.io.pixels import doubled, to_image, to_tensor
+from textsr.sr.whole import WholeEnhancer
 
 
 def error(made, true):
@@ -43,29 +44,15 @@ def test_sharp_text_is_left_as_it_is(reader):
     assert np.abs(np.asarray(enhanced, float) - crop.resize(enhanced.size)).mean() < 2
 
 
-def test_restore_leaves_no_seam_or_halo_round_a_word(reader):
+def test_restore_changes_words_only_and_leaves_no_seam(reader):
     sharp, boxes = page_image([(60, 50, "Harbour")], (400, 200), 40)
     small = sharp.resize((100, 50)).resize((200, 100))
-    restored = reader.restore(small)
+    restored, plain = (np.asarray(image, float) for image in (reader.restore(small), small.resize(sharp.size)))
     (left, top), _, (right, bottom), _ = boxes[0]
-    stray = np.abs(np.asarray(restored, float) - sharp)
-    stray[top - 2 : bottom + 2, left - 2 : right + 2] = 0
-    assert stray.max() <= 8
-    assert error(restored, sharp) < 0.9 * error(doubled(small), sharp)
-
-
-@pytest.mark.parametrize("height", [24, 120, 300])
-def test_a_word_is_restored_at_its_own_size(reader, height):
-    sharp, _ = page_image([(height, height // 2, "Harbour")], (6 * height, 2 * height), height)
-    small = spoil(sharp.filter(ImageFilter.GaussianBlur(height / 60)), random.Random(0))
-    assert error(reader.restore(small), sharp) < 0.7 * error(doubled(small), sharp)
-
-
-def test_a_picture_without_text_improves_too(reader):
-    blobs = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)
-    sharp = Image.fromarray(blobs).resize((400, 300), Image.Resampling.NEAREST).rotate(20, Image.Resampling.BICUBIC)
-    small = spoil(sharp, random.Random(0))
-    assert error(reader.restore(small), sharp) < 0.7 * error(doubled(small), sharp)
+    change = np.abs(restored - plain)
+    change[top - 2 : bottom + 2, left - 2 : right + 2] = 0
+    assert change.max() <= 8
+    assert np.square(restored - sharp).mean() < 0.9 * np.square(plain - sharp).mean()
 
 
 def test_an_outside_judge_reads_more_of_what_was_enhanced(reader):
@@ -93,9 +80,11 @@ def test_an_outside_judge_reads_more_of_what_was_enhanced(reader):
     assert (before & ~after).sum() <= 1
 
 
-def test_tiles_leave_no_trace(reader, monkeypatch):
-    small, enhancement = spoil(sign(), random.Random(0)), reader.models.enhancer()
+def test_tiles_leave_no_trace(monkeypatch):
+    torch.nn.init.normal_((network := WholeEnhancer()).general.head.weight, std=0.05)
+    small, enhancement = spoil(sign(), random.Random(0)), textsr.Reader(enhancer=network).models.enhancer()
     whole = to_image(enhancement.network.picture(to_tensor(small)[None] / 255)[0])
+    assert error(whole, doubled(small)) > 25
     monkeypatch.setattr(enhance, "_TILE", 96)
     assert np.abs(np.asarray(enhancement.picture(small), float) - whole).max() <= 2
 
@@ -111,7 +100,7 @@ def test_detail_is_added_alike_in_one_piece_and_in_many(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
-def test_memory_grows_by_little_more_than_the_pictures_themselves():
+def test_memory_grows_slowly_enough_for_24_megapixels_in_2_gigabytes():
     program = """
 import re, pathlib, textsr
 from PIL import Image
@@ -121,7 +110,7 @@ for size in (1200, 1000), (2400, 1500):
     print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 """
     small, large = map(int, subprocess.check_output([sys.executable, "-c", program]).split())
-    assert 1024 * (large - small) / 2.4e6 < 50
+    assert small + (large - small) * (24 - 1.2) / 2.4 < 2 * 1024**2
 
 
 @pytest.mark.parametrize("method", ["enhance", "restore"])

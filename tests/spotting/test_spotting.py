@@ -115,10 +115,11 @@ def test_reading_errors_reach_the_offsets_only_end_to_end(scene, end_to_end):
     assert not offsets.grad[0][:, targets.regions[0] == maps.BACKGROUND].any()
 
 
-@pytest.mark.parametrize("displacement", [11.0, -11.0])
+@pytest.mark.parametrize("displacement", [16.0, -16.0])
 def test_reading_errors_pull_a_displaced_outline_back(displacement):
-    """Over several words, since one word's loss has dips of its own."""
-    drawn = {text: page_image([(40, 40, text)], (224, 128), 36) for text in ("Harbour", "STREET", "market", "40719")}
+    """Over words of several sizes, since one word's loss has dips of its own."""
+    texts = "Harbour", "STREET", "market", "40719", "Bakery", "EXIT", "2586", "FIELD"
+    drawn = {text: page_image([(40, 40, text)], (224, 128), size) for size, text in enumerate(texts, 29)}
     scene = SceneBatch(
         torch.stack([to_tensor(image) for image, _ in drawn.values()]) / 255,
         [SceneLabels([Instance(from_polygon(boxes[0]), text)], []) for text, (_, boxes) in drawn.items()],
@@ -126,7 +127,7 @@ def test_reading_errors_pull_a_displaced_outline_back(displacement):
     module, targets = spotter_module(True), batch_targets(scene)
     downwards = torch.tensor([0, 1, 0, 1, 0, -1, 0, 1]).view(1, 8, 1, 1) / maps.OFFSET_UNIT
     shift = torch.tensor(displacement, requires_grad=True)
-    optimiser, losses = torch.optim.Adam([shift], 0.6), []
+    optimiser, losses = torch.optim.Adam([shift], 1.2), []
     for _ in range(20):
         optimiser.zero_grad()
         attempt = Attempt(None, targets.offsets + shift * downwards, scene.photos)

@@ -16,6 +16,7 @@ from textsr.sr.interpreter import RecurrentPositions
 from textsr.sr.loss import Loss
 from textsr.sr.module import EnhancerModule
 from textsr.sr.network import FastEnhancer
+from textsr.sr.prior import committed
 from textsr.sr.tatt import Rectifier, RowScan, Tatt, _before_shuffle
 from textsr.weights import start
 from textsr.weights.store import store
@@ -141,4 +142,11 @@ def test_one_enhancer_starts_from_the_layers_that_it_shares_with_the_other(tmp_p
     store(stored := FastEnhancer(), tmp_path)
     extended = start.enhancer("whole", str(tmp_path))
     assert torch.equal(extended.coarse.conv.weight, stored.coarse.conv.weight.half().float())
-    assert type(start.enhancer("fast", "fast")) is FastEnhancer
+    store(extended, tmp_path)
+    assert type(start.enhancer("fast", str(tmp_path))) is FastEnhancer
+
+
+def test_a_committed_prior_holds_only_what_was_read():
+    prior = torch.tensor([[[0.1, 0.3, 0.6], [0.0, 0.0, 1.0]]])
+    assert torch.allclose(committed(prior, ["i"], "il")[0, 0], torch.tensor([0.1, 0.9, 0.0]))
+    assert torch.allclose(committed(prior, [""], "il").sum(2), torch.ones(1, 2))

@@ -1,4 +1,4 @@
-"""The shipped enhancer's DataModule: words at several sizes and patches of whole photos, damaged on the device."""
+"""The `whole` enhancer's DataModule: words at several sizes and patches of whole photos, damaged on the device."""
 
 import random
 from collections.abc import Iterator

@@ -10,8 +10,9 @@ from PIL import Image
 from torch import Tensor
 
 from textsr.geometry.crops import CROP_HEIGHT, reading_width, resized
+from textsr.inference.caution import details_with_caution
+from textsr.inference.engines import NetworkEngine
 from textsr.io.pixels import to_image, to_tensor
-from textsr.recognition.network import Recognizer
 from textsr.runtime.batching import by_width, device_of, stacked
 from textsr.runtime.parallel import side_by_side
 from textsr.sr.network import Enhancer, Views
@@ -25,7 +26,7 @@ _TILE, _OVERLAP = 512, 48
 @dataclass
 class Enhancement:
     network: Enhancer
-    recognizer: Recognizer | None
+    engine: NetworkEngine | None
     """Gives the text prior."""
 
     def enhance(self, crops: Sequence[Image.Image]) -> list[Image.Image]:
@@ -38,7 +39,7 @@ class Enhancement:
                 Views(*(resized(image, *size) / 255 for image, size in zip((crop, crop, double), sizes, strict=True)))
                 for crop, double in zip(batch, doubles, strict=True)
             ]
-            for double, detail in zip(doubles, self._details(views), strict=True):
+            for double, detail in zip(doubles, self._details(views, [crop.height for crop in batch]), strict=True):
                 add(double, detail, (0, 0, *double.size))
                 yield double
 
@@ -58,9 +59,13 @@ class Enhancement:
         list(side_by_side(paste, _tiles(image.size, _TILE)))
         return double
 
-    def details(self, words: Sequence[Views]) -> list[Tensor]:
-        """What to add to the restored view of each word."""
-        return by_width(words, lambda word: word.plain.shape[2], device_of(self.network), self._details)
+    def details(self, words: Sequence[Views], heights: Sequence[float]) -> list[Tensor]:
+        """What to add to the restored view of each word, which is so many pixels high in its picture."""
+
+        def run(chosen: list[int]) -> Tensor:
+            return self._details([words[index] for index in chosen], [heights[index] for index in chosen])
+
+        return by_width(range(len(words)), lambda index: words[index].plain.shape[2], device_of(self.network), run)
 
     def _pictures(self, crops: list[Image.Image]) -> list[Image.Image]:
         alike = len({crop.size for crop in crops}) == 1 and len(crops) * crops[0].width * crops[0].height <= _TILE**2
@@ -70,10 +75,12 @@ class Enhancement:
     def _doubled(self, images: list[Image.Image]) -> list[Image.Image]:
         return list(map(to_image, self.network.picture(stacked(map(to_tensor, images), device_of(self.network)) / 255)))
 
-    def _details(self, words: list[Views]) -> Tensor:
+    def _details(self, words: list[Views], heights: Sequence[float]) -> Tensor:
         views, prior = Views(*(stacked(view, device_of(self.network)) for view in zip(*words, strict=True))), None
-        if self.recognizer and (alphabet := self.network.alphabet):
-            prior = narrowed(text_prior(self.recognizer, views.plain), self.recognizer.alphabet, alphabet)
+        if self.engine and (alphabet := self.network.alphabet):
+            if self.network.abilities.get("cautious"):
+                return details_with_caution(self.network, self.engine, views, heights).cpu()
+            prior = narrowed(text_prior(self.engine.network, views.plain), self.engine.network.alphabet, alphabet)
         return self.network.detail(views, prior).cpu()
 
 

@@ -26,7 +26,7 @@ _CLEARLY_TEXT = 0.93
 _MOST_CLOSE_UPS = 2
 """In a photo, for its tallest doubtful words. More would add little but time."""
 _LEGIBLE_HEIGHT, _WIDEST_BREAK = 28, 0.5
-_TALL, _LONGEST_BENT = 1.5, 2.4
+_TALL, _LONGEST_BENT = 1.5, 2.8
 """A crop's height over its width, from which it may be turned; its width over its height, up to which it may bend."""
 
 

@@ -37,7 +37,8 @@ def restore(enhancement: Enhancement, photo: Image.Image, outlines: Sequence[np.
     restored = enhancement.picture(photo)
     for some in chunks(outlines, _WORDS_AT_ONCE):
         words = [_cut(photo, restored, widen(torch.from_numpy(outline), _MARGIN)) for outline in some]
-        for word, detail in zip(words, enhancement.details([word.views for word in words]), strict=True):
+        heights = [(1 + 2 * _MARGIN) * measure(outline)[1] for outline in some]
+        for word, detail in zip(words, enhancement.details([word.views for word in words], heights), strict=True):
             add(restored, unflatten(detail * _fade(*detail.shape[1:]), word.outline, word.size[::-1]), word.box)
     return restored
 

@@ -156,7 +156,9 @@ class Decoder(NamedTuple):
         best = max(gists, key=gists.__getitem__)
         written = {text: probability for text, probability in texts.items() if gist(text) == best}
         if not all(map(str.isascii, written)):
-            written = {text: chance * self._accent_odds(text) for text, chance in written.items()}
+            accented = [chance for text, chance in written.items() if not text.isascii()]
+            pooled = sum(accented) / max(accented)  # doubt about which accent it is does not speak for none
+            written = {t: p * self._accent_odds(t) * (1 if t.isascii() else pooled) for t, p in written.items()}
         text = max(written, key=written.__getitem__) if written else _respelled(next(iter(texts)), best)
         return UNREADABLE if UNREADABLE in text else text, gists[best] / (unlisted + sum(gists.values()))
 

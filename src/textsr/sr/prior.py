@@ -1,6 +1,6 @@
 """The text prior: what a recognizer makes of a small crop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import torch
@@ -25,3 +25,11 @@ def narrowed(prior: Tensor, alphabet: str, target: str) -> Tensor:
 @cache
 def _nearest(alphabet: str) -> Callable[[str], str]:
     return lambda character: spell(character, alphabet) or spell(base_letter(character), alphabet) or ""
+
+
+def committed(prior: Tensor, texts: Sequence[str], alphabet: str) -> Tensor:
+    """The prior, sharpened and held to the characters that were read, so that one letter is drawn and not a blend."""
+    spelled = ["".join(map(_nearest(alphabet), text)) for text in texts]
+    allowed = [[True, *(character in text for character in alphabet)] for text in spelled]
+    weights = (prior * prior.new_tensor(allowed)[:, None] + 1e-12).square()
+    return weights / weights.sum(2, keepdim=True)

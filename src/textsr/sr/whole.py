@@ -1,4 +1,4 @@
-"""The shipped enhancer: one network restores the whole picture at its own size, and another redraws each word."""
+"""An enhancer in which one network restores the whole picture at its own size, and another redraws each word."""
 
 import torch
 from torch import Tensor, nn

@@ -1,4 +1,4 @@
-"""Training the shipped enhancer's two networks together."""
+"""Training the `whole` enhancer's two networks together."""
 
 from typing import Any
 

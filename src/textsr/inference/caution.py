@@ -1,0 +1,39 @@
+"""Holding back an enhancer that has not learned to hold back itself.
+
+A reader, or an OCR engine, fills in a blurred letter from its context but believes a crisp one. So a guess that is
+drawn crisply, such as an l for an i, does more harm than the blur did.
+"""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from kornia.filters import gaussian_blur2d
+from torch import Tensor
+
+from textsr.inference.engines import NetworkEngine
+from textsr.layers import double
+from textsr.sr.network import Enhancer, Views
+from textsr.sr.prior import committed, narrowed, text_prior
+
+_DOUBTFUL, _SURE = 0.97, 0.995
+_WORD_LENGTH = 10
+"""A longer line is judged by its confidence for this many characters."""
+_BROAD_SIGMA = 2.5
+
+
+def details_with_caution(network: Enhancer, engine: NetworkEngine, views: Views, heights: Sequence[float]) -> Tensor:
+    """Fine strokes only where the prior is sure of the text, and elsewhere just the broad shapes.
+
+    The network saw less of a word over 16 pixels high than a reader can, so an unsure guess adds little to that.
+    """
+    seen, alphabet = text_prior(engine.network, double(views.low)), network.alphabet or ""
+    words = list(map(engine.decoder.words, seen.numpy(force=True)))
+    texts = [" ".join(piece.text for piece in own) for own in words]
+    chances = seen.new_tensor([math.prod(piece.chance for piece in own) * bool(own) for own in words])
+    sure = chances ** seen.new_tensor([_WORD_LENGTH / max(len(text), _WORD_LENGTH) for text in texts])
+    trust = ((sure - _DOUBTFUL) / (_SURE - _DOUBTFUL)).clamp(0, 1).view(-1, 1, 1, 1)
+    details = network.detail(views, committed(narrowed(seen, engine.network.alphabet, alphabet), texts, alphabet))
+    broad = gaussian_blur2d(details.contiguous(), 9, (_BROAD_SIGMA, _BROAD_SIGMA))
+    shown = (2 - seen.new_tensor(heights) / views.low.shape[2]).clamp(0, 1).view(-1, 1, 1, 1)
+    return torch.lerp(broad, details, trust) * trust.maximum(shown)
