@@ -25,6 +25,7 @@ def read_as_outlined(reader, monkeypatch):
         )
         found = [Region(section(outline, *np.divide(span, length(text))), 0.99) for span in shares]
         monkeypatch.setattr("textsr.inference.read.detect", lambda *_: found)
+        monkeypatch.setattr("textsr.inference.lines.is_plain", lambda _: False)  # or it is read as a line of print
         return reader.read(photo).text.split()
 
     return read
