@@ -14,7 +14,7 @@ import torch
 
 import textsr.weights
 from textsr.runtime.int8 import measure_ranges
-from textsr.sr.network import FastEnhancer
+from textsr.sr.whole import WholeEnhancer
 from textsr.training.check import experiment_data
 from textsr.weights.store import load, store
 
@@ -34,9 +34,9 @@ if arguments.keep:
     for name, tensor in network.state_dict().items():
         if tensor.is_floating_point():
             tensor.lerp_(shipped[name], arguments.keep)
-torch.manual_seed(0)
-data = experiment_data([f"experiment={role}_{'whole' if role == 'enhancer' else 'everyday'}", *overrides])
-batches = islice(data.training_batches(random.Random(0)), BATCHES)
-if type(network) is not FastEnhancer:  # in 8 bits, its output is less legible
+if role != "enhancer" or isinstance(network, WholeEnhancer):  # in 8 bits, a word network's output is less legible
+    torch.manual_seed(0)
+    data = experiment_data([f"experiment={role}_{'whole' if role == 'enhancer' else 'everyday'}", *overrides])
+    batches = islice(data.training_batches(random.Random(0)), BATCHES)
     network.ranges = measure_ranges(network, (data.on_after_batch_transfer(batch, 0)[0] for batch in batches))
 store(network, arguments.output)

@@ -160,7 +160,7 @@ def test_the_example_trains_in_a_script_and_as_a_plugin_in_a_job(command, tmp_pa
     assert textsr.Reader(enhancer=trained).enhance(word_image("any")).width == 2 * word_image("any").width
 
 
-@pytest.mark.parametrize("experiment", ["recognizer", "tatt", "enhancer_whole"])
+@pytest.mark.parametrize("experiment", ["recognizer", "tatt", "enhancer", "enhancer_whole"])
 def test_training_takes_the_supplements_degradations(data, experiment):
     def white_share(*more):
         torch.manual_seed(0)

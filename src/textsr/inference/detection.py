@@ -96,7 +96,8 @@ def detect(spotter: Spotter, photo: Image.Image) -> list[Region]:
 
 def look_again(spotter: Spotter, photo: Image.Image, shares: Sequence[float]) -> list[Region]:
     """What further looks find, at these shares of the first one's zoom."""
-    return [region for share in shares for region in _look(spotter, np.asarray(photo), share * first_zoom(photo))]
+    pixels, zoom = np.asarray(photo), first_zoom(photo)
+    return [region for share in shares for region in _look(spotter, pixels, share * zoom)]
 
 
 def _may_be_one(first: Region, second: Region) -> bool:

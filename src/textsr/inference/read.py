@@ -44,7 +44,7 @@ def photo_candidates(
     """Large, bent or blurred letters are often outlined better from afar, where a look costs little. Print is not."""
     found = detect(spotter, photo)
     is_due = 0 < len(found) < _PAGE_WORDS and all(region.zoom >= first_zoom(photo) for region in found)
-    return region_candidates(photo, found, spotter, engine, look_again(spotter, photo, [_AFAR] * is_due))
+    return region_candidates(photo, found, spotter, engine, look_again(spotter, photo, [_AFAR]) if is_due else ())
 
 
 def read_photo(photo: Image.Image, spotter: Spotter, engine: Engine) -> list[Candidate]:
