@@ -27,7 +27,8 @@ from textsr.data.records import DONT_CARE, Instance
 from textsr.data.stored import open_image
 from textsr.evaluation.confidence import Boxes, calibration_error, verdicts
 from textsr.inference.candidates import Candidate, select
-from textsr.inference.read import crop_candidates, photo_candidates
+from textsr.inference.detection import detect
+from textsr.inference.read import crop_candidates, region_candidates
 from textsr.recognition.score import Score, features
 from textsr.text.alphabet import bare
 from textsr.training.check import experiment_data
@@ -75,7 +76,7 @@ def photos(root: Path, overrides: list[str]) -> Iterator[tuple[str, Image.Image,
 def examples(reader: textsr.Reader, root: Path, overrides: list[str]) -> Iterator[Example]:
     spotter, engine = reader.models.spotter, reader.models.crop_engine()
     for kind, photo, truth, boxes in photos(root, overrides):
-        first, proposed = photo_candidates(photo, spotter(), engine)
+        first, proposed = region_candidates(photo, detect(spotter(), photo), spotter(), engine)
         found = [Instance(word.outline, word.piece.text) for word in (*first, *chain(*proposed))]
         yield Example(kind, first, proposed, verdicts(found, truth, boxes))
     for name, kind in CROPS.items():

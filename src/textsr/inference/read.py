@@ -10,7 +10,7 @@ from PIL import Image
 from textsr.geometry.outline import from_box, heading, signed_area
 from textsr.inference import proposals
 from textsr.inference.candidates import Candidate, merit_of, read_regions, select
-from textsr.inference.detection import Region, detect, first_zoom, look_again
+from textsr.inference.detection import Region, detect
 from textsr.inference.engines import Engine, OtherEngine, View
 from textsr.inference.lines import aligned, in_lines
 from textsr.recognition.decoding import Constraint, Piece
@@ -21,7 +21,6 @@ from textsr.text.lexicon import Lexicon
 
 _WHOLE = Region(from_box(0, 0, 1, 1), 1.0)
 """A crop's words all have this place."""
-_AFAR = 0.5
 _PAGE_WORDS = 20
 """With so many words that all run one way, a turned photo is a page, and worth reading again upright."""
 
@@ -38,18 +37,9 @@ def region_candidates(
     return words, read_regions(engine, photo, proposed, setting)
 
 
-def photo_candidates(
-    photo: Image.Image, spotter: Spotter, engine: Engine
-) -> tuple[list[Candidate], list[list[Candidate]]]:
-    """Large, bent or blurred letters are often outlined better from afar, where a look costs little. Print is not."""
-    found = detect(spotter, photo)
-    is_due = 0 < len(found) < _PAGE_WORDS and all(region.zoom >= first_zoom(photo) for region in found)
-    return region_candidates(photo, found, spotter, engine, look_again(spotter, photo, [_AFAR]) if is_due else ())
-
-
 def read_photo(photo: Image.Image, spotter: Spotter, engine: Engine) -> list[Candidate]:
     """Every word of a photo, however doubtful."""
-    return select(*photo_candidates(photo, spotter, engine))
+    return select(*region_candidates(photo, detect(spotter, photo), spotter, engine))
 
 
 class Upright(NamedTuple):
