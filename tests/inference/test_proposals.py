@@ -10,8 +10,8 @@ from textsr.recognition.decoding import Piece
 from textsr.recognition.score import Score, Setting
 
 
-@pytest.fixture
-def read_as_outlined(reader, monkeypatch):
+@pytest.fixture(params=[False, True], ids=["sign", "print"])
+def read_as_outlined(reader, monkeypatch, request):
     """The words of a sign in which the spotter found the parts between these characters."""
 
     def read(text, spans, degrees=0):
@@ -25,7 +25,7 @@ def read_as_outlined(reader, monkeypatch):
         )
         found = [Region(section(outline, *np.divide(span, length(text))), 0.99) for span in shares]
         monkeypatch.setattr("textsr.inference.read.detect", lambda *_: found)
-        monkeypatch.setattr("textsr.inference.lines.is_plain", lambda _: False)  # or it is read as a line of print
+        monkeypatch.setattr("textsr.inference.lines.is_plain", lambda _: request.param)
         return reader.read(photo).text.split()
 
     return read

@@ -93,9 +93,7 @@ def _placed(pieces: list[Piece], region: Region, engine: Engine, setting: Settin
 
 def _in_line(line: Region, span: np.ndarray, unit: float, room: np.ndarray, vague: bool) -> tuple[np.ndarray, float]:
     """The outline and region score of a word that was read over this span. A `vague` span is some part of its word."""
-    way = line.outline[len(line.outline) // 2 - 1] - line.outline[0]
-    along = np.array([(member.outline - line.outline[0]) @ way / (way @ way) for member in line.members])
-    spotted = np.stack([along.min(1), along.max(1)], 1)
+    spotted = line.member_spans()
     shared = np.minimum(spotted[:, 1], span[1]) - np.maximum(spotted[:, 0], span[0])
     if shared.max() <= 0:
         return section(line.outline, *span), UNSPOTTED

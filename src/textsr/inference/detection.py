@@ -61,6 +61,12 @@ class Region:
         readings = self.readings and (self.readings[1], self.readings[0])
         return replace(self, outline=turn_over(self.outline), readings=readings, origin=origin, as_spotted=None)
 
+    def member_spans(self) -> np.ndarray:
+        """(members, 2): where each starts and ends, as shares of this line's length."""
+        way = self.outline[len(self.outline) // 2 - 1] - self.outline[0]
+        along = np.array([(member.outline - self.outline[0]) @ way / (way @ way) for member in self.members])
+        return np.stack([along.min(1), along.max(1)], 1)
+
     @property
     def sure(self) -> bool:
         return self.score > SURE_SCORE

@@ -49,6 +49,14 @@ class View(NamedTuple):
             return resized(self.image, self.width(), CROP_HEIGHT) / 255
         return cut_out(self.image, self.region.outline, MARGIN, (CROP_HEIGHT, self.width()))
 
+    def gaps(self) -> list[float]:
+        """Where one of a line's members ends and the next begins, as shares of the view's width."""
+        if self.region is None or len(self.region.members) < 2:
+            return []
+        length, height = measure(self.region.outline)
+        spans, margin = self.region.member_spans(), MARGIN * height / max(length, 1)
+        return (((spans[:-1, 1] + spans[1:, 0]) / 2 + margin) / (1 + 2 * margin)).tolist()
+
     def picture(self) -> Image.Image:
         """At the photo's own resolution."""
         return self.image if self.region is None else to_image(cut_out(self.image, self.region.outline, MARGIN))
@@ -82,7 +90,10 @@ class NetworkEngine(Engine):
         return self.network(stacked((view.pixels() for view in views), self.device)).softmax(-1).numpy(force=True)
 
     def read(self, views: Sequence[View]) -> list[list[Piece]]:
-        return by_width(views, View.width, self.device, lambda some: map(self.decoder.words, self.probabilities(some)))
+        def words(some: list[View]) -> Iterator[list[Piece]]:
+            return map(self.decoder.words, self.probabilities(some), map(View.gaps, some))
+
+        return by_width(views, View.width, self.device, words)
 
 
 class OtherEngine(Engine):

@@ -32,6 +32,8 @@ _LISTED_ACCENTS, _EXPECTED = 4.0, 10.0
 """Odds in favour of accents as the language writes them, and of a text that the caller's pattern or lexicon allows."""
 _SURE_SPACE, _CLOSE_CALL = 7.0, 3.2
 """Log odds: the most that a space can have, and what a convention or a word adds for or against one."""
+_SPOTTED_GAP = 1.0
+"""And what a gap between the spotter's words adds."""
 _UNSPACED = re.compile(r"\d[.,]\|\d|\d\|[.,]\d|\.\|[a-z]")
 """Places, marked |, where a space is a surprise: in a number or an address."""
 _LETTERS = without("case", "accents", "punctuation")
@@ -55,8 +57,8 @@ class Decoder(NamedTuple):
     alphabet: str
     language: Language
 
-    def words(self, probabilities: np.ndarray) -> list[Piece]:
-        """The words in (steps, classes) probabilities."""
+    def words(self, probabilities: np.ndarray, gaps: Sequence[float] = ()) -> list[Piece]:
+        """The words in (steps, classes) probabilities. The spotter saw `gaps` at these shares of their length."""
         space, foreign = (self.alphabet.find(character) + 1 for character in (" ", UNREADABLE))
         native = 1 - probabilities[:, foreign] * bool(foreign)
         probabilities = _with_foreign_words(probabilities, space, foreign) if foreign else probabilities
@@ -70,7 +72,9 @@ class Decoder(NamedTuple):
             unspaced = np.multiply.reduceat(1 - probabilities[: firsts[-1] + 1, space], firsts)[:-1].clip(
                 1e-6, 1 - 1e-6
             )
-            cuts = [0, *self._spaces(text, np.log(1 / unspaced - 1).clip(max=_SURE_SPACE)), len(text)]
+            spotted = np.isin(range(1, len(firsts)), np.searchsorted(firsts + 0.5, np.multiply(gaps, len(best))))
+            odds = np.log(1 / unspaced - 1) + _SPOTTED_GAP * spotted
+            cuts = [0, *self._spaces(text, odds.clip(max=_SURE_SPACE)), len(text)]
             probabilities = probabilities.copy()
             probabilities[:, 0] += probabilities[:, space]
             probabilities[:, space] = 0

@@ -29,7 +29,7 @@ _MOST_KEYS, _BRIEFEST = 6, 0.12
 _LEGIBLE = 0.6
 """Where a word of this confidence vanishes, something else may be written."""
 _FURTHER_LOOKS = 1.4, 0.72, 0.5
-"""Blurred text is outlined differently at each zoom, and often well at only one."""
+"""The blurred text of enlarged frames is outlined differently at each zoom, and often well at only one."""
 
 
 class Sighting(NamedTuple):
@@ -94,7 +94,7 @@ class Watcher:
         for region, trail in zip(regions, trails, strict=True):
             fuse_word(region.outline + corner, trail, scene, pixels)
         photo = Image.fromarray(part)
-        others = look_again(self.spotter, photo, _FURTHER_LOOKS)
+        others = look_again(self.spotter, photo, _FURTHER_LOOKS) if scene.zoom > 1 else []
         words = select(*region_candidates(photo, regions, self.spotter, self.engine, others))
         words = wanted(words, self.engine, self.constraint, self.least)
         taken = _taken([(word.outline + corner) / scene.zoom for word in words], known, key.time)
