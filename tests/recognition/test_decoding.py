@@ -165,12 +165,12 @@ def test_a_pattern_finds_what_summing_every_path_does(seed, pattern):
     probabilities, exact = np.random.default_rng(seed).dirichlet([0.7] * 4, 5), defaultdict(float)
     for path in itertools.product(range(4), repeat=5):
         exact["".join(" abc"[c] for c, _ in itertools.groupby(path) if c)] += probabilities[range(5), path].prod()
-    text, _ = decoder("abc", "none").match([Piece("", 1, steps=probabilities)], Pattern(pattern))
+    text, *_ = decoder("abc", "none").match([Piece("", 1, steps=probabilities)], Pattern(pattern))
     assert text == max((text for text in exact if re.fullmatch(pattern, text)), key=exact.get)
 
 
 def match(written, meant, constraint):
-    return decoder().match(decoder().words(unsure_of(written, meant)), constraint)
+    return decoder().match(decoder().words(unsure_of(written, meant)), constraint)[:2]
 
 
 @pytest.mark.parametrize(
@@ -199,3 +199,13 @@ def test_a_lexicon_goes_by_the_probabilities_and_not_by_edit_distance():
     assert match("AB123", "AB123", Lexicon(["AB128"])) == ("", 0)
     assert match("1.50", "1.50", Lexicon(["150"])) == ("", 0)
     assert match("ST LOUIS,", "ST LOUIS,", Lexicon(["St. Louis"])) == ("St. Louis", pytest.approx(1))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_quick_search_loses_no_match_that_would_be_given(seed):
+    steps = np.random.default_rng(seed).dirichlet([0.08] * 4, 6)
+    full, quick = (
+        decoder("abc", "none").match([Piece("", 1, steps=steps)], Pattern("a?[bc]+a?"), least) for least in (0, 0.25)
+    )
+    assert quick.chance == pytest.approx(full.chance, abs=0.02)
+    assert quick.text == full.text or full.chance < 0.25

@@ -11,7 +11,7 @@ from textsr.geometry.layout import chains
 from textsr.geometry.outline import joined
 from textsr.inference.candidates import Candidate, select
 from textsr.inference.engines import Engine
-from textsr.recognition.decoding import Constraint, Piece
+from textsr.recognition.decoding import Constraint, Match, Piece
 from textsr.text.lexicon import Lexicon
 
 _WIDEST_SPACE = 2.0
@@ -30,18 +30,19 @@ def matches(words: Sequence[Candidate], engine: Engine, constraint: Constraint, 
         while len(run) <= constraint.most_words:
             in_line = all(following.get(before) == after for before, after in pairwise(run))
             parts = [words[index] for index in run]
-            found.append(list(_matched(parts, in_line, engine, constraint)))
+            match = engine.decoder.match([part.piece for part in parts], constraint, least)
+            found.append(list(_matched(parts, in_line, engine, match)))
             # A listed phrase may go on in the next line.
             after = following.get(run[-1], run[-1] + 1 if isinstance(constraint, Lexicon) else len(words))
-            if after == len(words) or not engine.decoder.may_begin([part.piece for part in parts], constraint):
+            if after == len(words) or not match.may_go_on:
                 break
             run.append(after)
     return select([], (group for group in found if all(word.confidence >= least for word in group)))
 
 
-def _matched(parts: list[Candidate], in_line: bool, engine: Engine, constraint: Constraint) -> Iterator[Candidate]:
+def _matched(parts: list[Candidate], in_line: bool, engine: Engine, match: Match) -> Iterator[Candidate]:
     """One word for each part if the match has as many, or else one for them all."""
-    text, chance = engine.decoder.match([part.piece for part in parts], constraint)
+    text, chance, _ = match
     whole = Piece(text, chance, favour=max(part.piece.favour for part in parts))
     setting = max(parts, key=lambda part: len(part.piece.text)).setting
     confidence = min(engine.score(whole, setting), chance) if parts[0].piece.steps is not None else chance

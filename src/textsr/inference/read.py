@@ -114,7 +114,7 @@ def read_crops(
 
 def _allowed(pieces: list[Piece], engine: Engine, constraint: Constraint) -> Reading:
     """Where the picture supports no entry of a lexicon, the nearest is given, with a confidence of 0."""
-    text, chance = engine.decoder.match(pieces, constraint) if pieces else ("", 0.0)
+    text, chance = engine.decoder.match(pieces, constraint)[:2] if pieces else ("", 0.0)
     if not text and isinstance(constraint, Lexicon):
         text = constraint.nearest(" ".join(piece.text for piece in pieces))
     return Reading(text, chance)

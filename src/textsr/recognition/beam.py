@@ -13,11 +13,12 @@ def likeliest_texts(
     alphabet: str,
     least: float = 0.03,
     extend: Callable[[str, str], str | None] = str.__add__,
+    least_path: float = 0.0,
 ) -> dict[str, float]:
     """Up to ten texts for (steps, classes) probabilities, each with the summed probability of the paths found.
 
     Paths pass over classes that are less likely than `least`. `extend` gives a path's text with one more character, or
-    None where the path must end.
+    None where the path must end; and one ends when it is less likely than `least_path`.
     """
     options: list[list[tuple[float, str]]] = [[] for _ in probabilities]
     likely = probabilities >= np.minimum(probabilities.max(1, keepdims=True), least)
@@ -35,9 +36,12 @@ def likeliest_texts(
         extended: dict[tuple[str, str], float] = defaultdict(float)
         for probability, character in sorted(step_options)[-_OPTIONS:]:
             for (text, last), before in paths.items():
+                if common * before * probability < least_path:
+                    continue
                 if (longer := text if character in ("", last) else extend(text, character)) is not None:
                     extended[longer, character] += before * probability
-        paths = extended
+        if not (paths := extended):
+            break
         if len(paths) > _PATHS:
             paths = {path: extended[path] for path in sorted(extended, key=extended.__getitem__)[-_PATHS:]}
 

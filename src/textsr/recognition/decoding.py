@@ -30,6 +30,8 @@ _PLAUSIBLE = 5.0
 _FAINTEST_LETTER, _FAINTEST_MATCH, _LONGEST_WORD = 0.002, 1e-6, 24
 _LISTED_ACCENTS, _EXPECTED = 4.0, 10.0
 """Odds in favour of accents as the language writes them, and of a text that the caller's pattern or lexicon allows."""
+_SLACK = 1000
+"""A match has many paths, and is favoured: one path may be this much less likely than it, and still count."""
 _SURE_SPACE, _CLOSE_CALL = 7.0, 3.2
 """Log odds: the most that a space can have, and what a convention or a word adds for or against one."""
 _SPOTTED_GAP = 1.0
@@ -51,6 +53,13 @@ class Piece(NamedTuple):
     favour: float = 0.0
     steps: np.ndarray | None = None
     """Its probabilities, if the recognizer gives any."""
+
+
+class Match(NamedTuple):
+    text: str
+    chance: float
+    may_go_on: bool
+    """Whether a longer text that the constraint allows may start with the same words."""
 
 
 class Decoder(NamedTuple):
@@ -87,27 +96,27 @@ class Decoder(NamedTuple):
             pieces.append(Piece(word, chance, *span, self.language.favour(bare(word)), steps))
         return [piece for piece in pieces if piece.text]
 
-    def match(self, pieces: Sequence[Piece], constraint: Constraint) -> tuple[str, float]:
-        """The likeliest text that these words together may be and that the constraint allows, and its chance."""
-        seen, texts = " ".join(piece.text for piece in pieces), self._beginnings(pieces, constraint)
+    def match(self, pieces: Sequence[Piece], constraint: Constraint, least: float = 0.0) -> Match:
+        """The likeliest text that these words together may be and that the constraint allows.
+
+        The search is far quicker if it may pass over matches whose chance would be well under `least`.
+        """
+        seen, texts = " ".join(piece.text for piece in pieces), self._beginnings(pieces, constraint, least / _SLACK)
+        may_go_on = any(text and chance > _FAINTEST_LETTER for text, chance in texts.items())
         matches = {
             match: chance for text, chance in reversed(texts.items()) if (match := constraint.complete(text, seen))
         }
         if not matches:
-            return "", 0.0
+            return Match("", 0.0, may_go_on)
         best, allowed = max(matches, key=matches.__getitem__), min(sum(matches.values()), 1)
         odds = 1 if pieces[0].steps is None else _EXPECTED  # another engine's confidence is passed on as it is
-        return best, min(odds * matches[best] / (odds * allowed + 1 - allowed), 1)
+        return Match(best, min(odds * matches[best] / (odds * allowed + 1 - allowed), 1), may_go_on)
 
-    def may_begin(self, pieces: Sequence[Piece], constraint: Constraint) -> bool:
-        """Whether a text that the constraint allows may start with these words."""
-        return any(text and chance > _FAINTEST_LETTER for text, chance in self._beginnings(pieces, constraint).items())
-
-    def _beginnings(self, pieces: Sequence[Piece], constraint: Constraint) -> dict[str, float]:
+    def _beginnings(self, pieces: Sequence[Piece], constraint: Constraint, least_path: float) -> dict[str, float]:
         if len(steps := [piece.steps for piece in pieces if piece.steps is not None]) == len(pieces):
             space = np.eye(1, len(self.alphabet) + 1, self.alphabet.find(" ") + 1)
             line = np.concatenate([part for own in steps for part in (space, own)][1:])
-            return likeliest_texts(line, self.alphabet, _FAINTEST_MATCH, constraint.extend)
+            return likeliest_texts(line, self.alphabet, max(least_path, _FAINTEST_MATCH), constraint.extend, least_path)
         text: str | None = ""
         for character in " ".join(piece.text for piece in pieces):
             text = None if text is None else constraint.extend(text, character)
