@@ -12,7 +12,7 @@ from torch import Tensor
 from textsr.geometry.crops import CROP_HEIGHT, reading_width, resized
 from textsr.inference.caution import details_with_caution
 from textsr.inference.engines import NetworkEngine
-from textsr.io.pixels import to_image, to_tensor
+from textsr.io.pixels import doubled, to_image, to_tensor
 from textsr.runtime.batching import by_width, device_of, stacked
 from textsr.runtime.parallel import side_by_side
 from textsr.sr.network import Enhancer, Views
@@ -47,6 +47,8 @@ class Enhancement:
 
     def picture(self, image: Image.Image) -> Image.Image:
         """The image at twice the size, before its words are redrawn."""
+        if not self.network.restores_pictures:
+            return doubled(image)
         double = Image.new("RGB", (2 * image.width, 2 * image.height))
 
         def paste(box: Box) -> None:
@@ -69,7 +71,7 @@ class Enhancement:
 
     def _pictures(self, crops: list[Image.Image]) -> list[Image.Image]:
         alike = len({crop.size for crop in crops}) == 1 and len(crops) * crops[0].width * crops[0].height <= _TILE**2
-        return self._doubled(crops) if alike else list(map(self.picture, crops))
+        return self._doubled(crops) if alike and self.network.restores_pictures else list(map(self.picture, crops))
 
     @torch.inference_mode()
     def _doubled(self, images: list[Image.Image]) -> list[Image.Image]:

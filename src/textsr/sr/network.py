@@ -29,6 +29,9 @@ class Enhancer(Network):
 
     role = "enhancer"
 
+    restores_pictures = False
+    """Whether its `picture` is more than bicubic."""
+
     def __init__(self, alphabet: str | None) -> None:
         super().__init__(alphabet=alphabet)
         self.alphabet = alphabet

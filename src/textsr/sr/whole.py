@@ -46,6 +46,8 @@ class PictureNetwork(nn.Module):
 class WholeEnhancer(FastEnhancer):
     """The `fast` enhancer, which here also sees what the picture network made of a word, and may keep or undo that."""
 
+    restores_pictures = True
+
     def __init__(self, alphabet: str | None = PRINTABLE) -> None:
         super().__init__(alphabet)
         self.general = PictureNetwork()
