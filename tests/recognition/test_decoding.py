@@ -209,3 +209,13 @@ def test_the_quick_search_loses_no_match_that_would_be_given(seed):
     )
     assert quick.chance == pytest.approx(full.chance, abs=0.02)
     assert quick.text == full.text or full.chance < 0.25
+
+
+@pytest.mark.parametrize(("written", "read"), [("xq zv", "xq zv"), ("xq) ;", "xq);")])
+def test_a_spotted_gap_settles_a_doubtful_space_between_letters_only(written, read):
+    steps, space = np.zeros((len(written), len(decoder().alphabet) + 1)), written.index(" ")
+    steps[range(len(written)), [decoder().alphabet.index(character) + 1 for character in written]] = 1
+    steps[space] *= 0.4
+    steps[space, 0] = 0.6
+    alone, helped = (decoder().words(steps, gaps) for gaps in ([], [(space + 0.5) / len(written)]))
+    assert [" ".join(piece.text for piece in pieces) for pieces in (alone, helped)] == [written.replace(" ", ""), read]

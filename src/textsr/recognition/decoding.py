@@ -35,7 +35,7 @@ _SLACK = 1000
 _SURE_SPACE, _CLOSE_CALL = 7.0, 3.2
 """Log odds: the most that a space can have, and what a convention or a word adds for or against one."""
 _SPOTTED_GAP = 1.0
-"""And what a gap between the spotter's words adds."""
+"""And what a gap between the spotter's words adds. Beside a point or a bracket, it sees gaps that are no spaces."""
 _UNSPACED = re.compile(r"\d[.,]\|\d|\d\|[.,]\d|\.\|[a-z]")
 """Places, marked |, where a space is a surprise: in a number or an address."""
 _LETTERS = without("case", "accents", "punctuation")
@@ -82,6 +82,7 @@ class Decoder(NamedTuple):
                 1e-6, 1 - 1e-6
             )
             spotted = np.isin(range(1, len(firsts)), np.searchsorted(firsts + 0.5, np.multiply(gaps, len(best))))
+            spotted &= np.array([(first + second).isalnum() for first, second in pairwise(text)], bool)
             odds = np.log(1 / unspaced - 1) + _SPOTTED_GAP * spotted
             cuts = [0, *self._spaces(text, odds.clip(max=_SURE_SPACE)), len(text)]
             probabilities = probabilities.copy()
