@@ -11,7 +11,7 @@ from textsr.data.augment.random import Dice
 from textsr.layers import resample
 
 _REACH = 10
-_UNHARMED = 0.1
+_UNHARMED = 0.15
 
 
 def damage(sharp: Tensor, radius: Tensor, stretch: Tensor | float, size: tuple[int, int]) -> Tensor:

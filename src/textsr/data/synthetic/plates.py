@@ -10,13 +10,14 @@ from PIL import Image, ImageDraw
 from textsr.data.records import Instance
 from textsr.data.synthetic.everyday import fill
 from textsr.data.synthetic.fonts import EM, PLATE_FACES, Fonts
+from textsr.data.synthetic.lettering import Lettering
 from textsr.data.synthetic.printing import Sign
 from textsr.geometry.outline import from_box
 
 _FORMS = (
     *("AA 999AA", "AA-999-AA", "AA99 AAA", "A AA 9999", "AA AA 999", "AAA A 99", "9999 AAA", "AAA 999", "9AA 9999"),
     *("AA 99999", "AAA 99AA", "99-AAA-9", "9-AAA-999", "AAA-9999", "AAA 9999", "AAA 9999", "AAA9A99", "AA 99 AAA"),
-    *("9AAA999", "AA 9999 AA", "XXXXXXX", "XXX XXX", "AA-999AA", "A 999 AA"),
+    *("9AAA999", "AA 9999 AA", "XXXXXXX", "XXX XXX", "AA-999AA", "A 999 AA", "AAA-9999", "AA 999AA", "AA99 AAA"),
 )
 _COLOURS = {
     ((240, 240, 236), (15, 15, 15)): 60,
@@ -37,7 +38,8 @@ def plate(fonts: Fonts, rng: random.Random) -> Sign:
     above, below = rng.randint(20, 30) if headed else rng.randint(5, 12), rng.randint(5, 12)
     bands = [rng.randint(18, 30) * (rng.random() < chance and not headed) for chance in (0.8, 0.15)]
     pitch, gap, space = EM * rng.uniform(0.48, 0.75), rng.randint(3, 8), rng.randint(10, 32)
-    letters = _letters([face.set_line(character) for character in text], text, pitch, space, rng)
+    ink_of = Lettering(rng).ink if rng.random() < 0.55 else face.set_line
+    letters = _letters(list(map(ink_of, text)), text, pitch, space, rng)
     start = _AROUND + bands[0] + rng.randint(6, 20)
     lefts = list(accumulate((letter.width + gap for letter in letters), initial=start))
     right, top = lefts[-1] + rng.randint(2, 16) + bands[1], _AROUND + above

@@ -15,7 +15,7 @@ from textsr.data.synthetic.printing import Printer, Sign
 from textsr.data.synthetic.strings import Strings
 from textsr.text.alphabet import Omission, spell
 
-_KINDS = {"sign": 42, "print": 42, "plate": 11, "display": 4, "rule": 1}
+_KINDS = {"sign": 40, "print": 38, "plate": 17, "display": 4, "rule": 1}
 
 
 class Sample(NamedTuple):
