@@ -42,7 +42,7 @@ from textsr.io.video import VideoSource, frames_of
 from textsr.models import Model, Models
 from textsr.recognition.decoding import Constraint
 from textsr.results import Box, Page, Reading, Track
-from textsr.runtime import memory
+from textsr.runtime import gpu, memory
 from textsr.runtime.batching import crop_groups, is_small
 from textsr.runtime.parallel import side_by_side
 from textsr.text.lexicon import Lexicon, LexiconSource
@@ -79,7 +79,8 @@ class Reader:
             the shipped one, but in photos a `paper` spotter reads with its own head.
         enhancer: Used by `enhance` and `restore` only.
         device: A torch device; by default a CUDA GPU if there is one.
-        int8: On an x86 CPU, run the spotter and recognizer in 8-bit integers, which is faster.
+        int8: Run the spotter and recognizer in fewer bits, which is faster: 8-bit integers on an x86 CPU, and
+            bfloat16 on a GPU that has it.
         language: What settles close calls: a code such as "en", a file of words, or "none". By default the
             recognizer's own.
     """
@@ -237,7 +238,8 @@ class Reader:
             memory.return_free_memory()
             return make_page(photo, read, engine, constraint, least)
 
-        return lambda photos: side_by_side(page, photos, lambda job: is_small(job[1]))
+        together = gpu.in_a_team if gpu.is_gpu(self.models.device) else side_by_side
+        return lambda photos: together(page, photos, lambda job: is_small(job[1]))
 
 
 def rectify(image: ImageSource, polygon: ArrayLike) -> Image.Image:

@@ -6,10 +6,12 @@ import matplotlib
 import numpy as np
 import pytest
 from drawn import page_image
+from PIL import Image
 
 from textsr.data.records import Instance, SceneRecord
 from textsr.data.synthetic.displays import display
 from textsr.data.synthetic.fonts import Fonts
+from textsr.data.synthetic.lettering import Lettering
 from textsr.data.synthetic.printing import Printer
 from textsr.data.synthetic.strings import Strings
 from textsr.data.synthetic.words import WordWriter
@@ -56,3 +58,11 @@ def test_a_lines_box_is_cut_into_its_words(reader, tmp_path, label, omitted):
     words = cut_into_words(page, reader.models.crop_engine().network)
     assert [word.text.lower() for word in words] == ["green", "tea", "12.50"]
     assert np.abs([word.polygon[[0, 6], 0] for word in words] - np.array(boxes)[:, :2, 0]).max() < 5
+
+
+def test_pressed_lettering_is_legible(reader):
+    for seed, text in enumerate(["ABCDEFGH", "JKLMNPRS", "TUVWXYZ", "23456789"]):
+        lettering, line = Lettering(random.Random(seed)), Image.new("L", (800, 130), 255)
+        for place, character in enumerate(text):
+            line.paste(0, (20 + place * (lettering.width + 16), 17), lettering.ink(character))
+        assert reader.recognize(line.crop((0, 0, 24 + len(text) * (lettering.width + 16), 130))).text == text

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 import torch
 from drawn import arc_outline, page_image
+from PIL import Image
 from scipy.interpolate import RBFInterpolator
 
 import textsr
 from textsr.geometry import outline
+from textsr.geometry.crops import cut_out, cut_outs
 from textsr.geometry.spline import flatten, sampling_grid, unflatten, widen
 
 
@@ -88,3 +90,13 @@ def test_a_tall_annotation_runs_downwards_unless_it_is_short():
 def test_bad_polygons_are_refused(polygon):
     with pytest.raises(textsr.InputError, match="polygon"):
         textsr.rectify(np.zeros((20, 20, 3), np.uint8), polygon)
+
+
+def test_a_batch_of_crops_is_each_crop_alone():
+    rng = np.random.default_rng(0)
+    images = [Image.fromarray(rng.integers(0, 256, (side, 320, 3), np.uint8)) for side in (320, 90, 400)]
+    shapes = [arc_outline(120), outline.from_box(250, 60, 340, 100), outline.from_box(5, 5, 300, 290)]
+    places = [(image, shape.astype(np.float32)) for image in images for shape in shapes]
+    together = cut_outs(places, 0.1, (32, 96), torch.device("cpu"))
+    alone = torch.stack([cut_out(*place, 0.1, (32, 96)) for place in places])
+    torch.testing.assert_close(together, alone, atol=1e-3, rtol=0)

@@ -1,5 +1,7 @@
 """Crops of words: cutting them out, and the size at which they are read."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from PIL import Image
@@ -9,7 +11,7 @@ from textsr.errors import InputError
 from textsr.geometry.outline import measure
 from textsr.geometry.spline import flatten, widen
 from textsr.io.images import ImageSource, label, load_image
-from textsr.io.pixels import to_tensor
+from textsr.io.pixels import padded, to_tensor
 
 CROP_HEIGHT = 32
 MARGIN = 0.14
@@ -48,13 +50,33 @@ def cut_out(
     image: Image.Image, outline: np.ndarray, margin: float = 0.0, size: tuple[int, int] | None = None
 ) -> Tensor:
     """One outline, flattened to (3, height, width) in [0, 1]: by default at the image's own resolution."""
-    wide = widen(torch.from_numpy(outline), margin)
-    length, height = (max(round(extent), 1) for extent in measure(wide.numpy()))
-    size, box = size or (height, length), bounds(image, wide.numpy())
-    shrink = max(height // (2 * size[0]), 1)  # a large word is averaged down as bytes, which is far quicker
-    part = image.reduce(shrink, box) if shrink > 1 else image.crop(box)
-    local = (wide - torch.tensor(box[:2])) / shrink
-    return flatten(to_tensor(part).float().div_(255), local[None], [size])[0].clamp_(0, 1)
+    wide = widen(torch.from_numpy(outline), margin).numpy()
+    length, height = (max(round(extent), 1) for extent in measure(wide))
+    return _flattened([image], wide[None], size or (height, length), None)[0]
+
+
+def cut_outs(
+    places: Sequence[tuple[Image.Image, np.ndarray]], margin: float, size: tuple[int, int], device: torch.device
+) -> Tensor:
+    """As `cut_out`, for outlines in any images: one batch, sampled on the device."""
+    images, outlines = zip(*places, strict=True)
+    return _flattened(images, widen(torch.from_numpy(np.stack(outlines)), margin).numpy(), size, device)
+
+
+def _flattened(
+    images: Sequence[Image.Image], outlines: np.ndarray, size: tuple[int, int], device: torch.device | None
+) -> Tensor:
+    parts, local = [], []
+    for image, outline in zip(images, outlines, strict=True):
+        box = bounds(image, outline)
+        shrink = max(round(measure(outline)[1]) // (2 * size[0]), 1)  # averaging a large word as bytes is far quicker
+        parts.append(np.asarray(image.reduce(shrink, box) if shrink > 1 else image.crop(box)))
+        local.append((outline - box[:2]) / shrink)
+    largest = np.max([part.shape[:2] for part in parts], 0)
+    pixels = torch.from_numpy(np.stack([padded(part, largest - part.shape[:2]) for part in parts]))
+    sources = pixels.to(device).permute(0, 3, 1, 2).float().div_(255)
+    crops = flatten(sources, torch.from_numpy(np.stack(local)).to(sources), [size] * len(parts))
+    return torch.stack(crops).clamp_(0, 1).contiguous(memory_format=torch.channels_last)
 
 
 def bounds(image: Image.Image, outline: np.ndarray) -> tuple[int, int, int, int]:

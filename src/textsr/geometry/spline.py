@@ -1,11 +1,11 @@
 """The thin-plate spline that flattens an outline into a rectangle. Differentiable in the image and the outline."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
 import torch
-from kornia.geometry.transform import get_tps_transform, warp_points_tps
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -28,17 +28,26 @@ def pixel_centres(count: int, device: torch.device | None = None, dtype: torch.d
 def _basis(points: int, aspect: float, device: torch.device, dtype: torch.dtype) -> Tensor:
     """(points, lattice nodes): how much each outline point weighs at each node of the rectangle.
 
-    The rectangle's control points are fixed, so the spline is linear in the outline. Fitting it once to one-hot
-    outlines, in double precision, leaves only matrix products for each word.
+    The rectangle's control points are fixed, so the spline is linear in the outline. Fitting it once, in
+    double precision, leaves only matrix products for each word.
     """
     with torch.inference_mode(False):  # a cached tensor may later take part in training
         shape = torch.tensor([1, 1 / aspect], dtype=torch.float64)
-        fixed = (shape * rectangle_points(points // 2)).expand(points // 2, -1, -1)
-        one_hot = torch.eye(points, dtype=torch.float64).view(points, -1, 2).transpose(0, 1)  # two to a fit: x and y
+        fixed = shape * rectangle_points(points // 2)
         rows, columns = (torch.linspace(-1, 1, count, dtype=torch.float64) for count in _LATTICE)
-        nodes = (shape * torch.cartesian_prod(rows, columns).flip(1)).expand(points // 2, -1, -1)
-        weights = warp_points_tps(nodes, fixed, *get_tps_transform(fixed, one_hot))
-        return weights.transpose(1, 2).reshape(points, -1).to(device, dtype)
+        at_fixed = _terms(fixed, fixed)
+        system = torch.cat([at_fixed, F.pad(at_fixed[:, points:].T, (0, 3))])
+        at_nodes = _terms(shape * torch.cartesian_prod(rows, columns).flip(1), fixed)
+        return (at_nodes @ torch.linalg.inv(system)[:, :points]).T.to(device, dtype).contiguous()
+
+
+def _terms(places: Tensor, fixed: Tensor) -> Tensor:
+    """What a spline sums at each place: its bend from each fixed point, 1, x and y.
+
+    kornia has this fit too, but importing it would add a tenth to the time of reading one file.
+    """
+    squared = (places[:, None] - fixed).square().sum(2)
+    return torch.cat([torch.xlogy(squared, squared), F.pad(places, (1, 0), value=1)], 1)
 
 
 def rectangle_points(side_points: int) -> Tensor:
@@ -76,28 +85,24 @@ def widen(outlines: Tensor, margin: float) -> Tensor:
 
 
 def flatten(image: Tensor, outlines: Tensor, sizes: Sequence[tuple[int, int]]) -> list[Tensor]:
-    """Cut (words, points, 2) outlines out of a (channels, height, width) image, in one sampling call.
+    """Cut (words, points, 2) outlines out of a (channels, height, width) image, or out of a batch with one for each.
 
     Each crop is (channels, *size) for its (height, width) in `sizes`. Text larger than its crop is sampled densely and
     averaged, so it does not alias. Beyond the image, its edge is repeated.
     """
-    if not len(outlines):
-        return []
     top, bottom = outlines.detach().chunk(2, 1)
-    text_heights = (top - bottom.flip(1)).norm(dim=2).mean(1).clamp(max=max(image.shape)).tolist()
-    densities = [max(round(tall / height), 1) for tall, (height, _) in zip(text_heights, sizes, strict=True)]
-    normalised = outlines * 2 / outlines.new_tensor([image.shape[2], image.shape[1]]) - 1
-    grids = [
-        sampling_grid(outline, density * height, density * width)
-        for outline, (height, width), density in zip(normalised, sizes, densities, strict=True)
-    ]
-    places = torch.cat([grid.reshape(-1, 2) for grid in grids])[None, None]
-    samples = F.grid_sample(image[None], places, "bicubic", "border", align_corners=False)[0, :, 0]
-    pieces = samples.split([grid.shape[0] * grid.shape[1] for grid in grids], 1)
-    return [
-        F.avg_pool2d(piece.unflatten(1, grid.shape[:2]), density)
-        for piece, grid, density in zip(pieces, grids, densities, strict=True)
-    ]
+    text_heights = (top - bottom.flip(1)).norm(dim=2).mean(1).clamp(max=max(image.shape[-2:])).tolist()
+    alike = defaultdict(list)
+    for index, (tall, (height, width)) in enumerate(zip(text_heights, sizes, strict=True)):
+        alike[height, width, max(round(tall / height), 1)].append(index)
+    normalised, crops = outlines * 2 / outlines.new_tensor(image.shape[:-3:-1]) - 1, dict[int, Tensor]()
+    for (height, width, density), chosen in alike.items():
+        grids = sampling_grid(normalised[chosen], density * height, density * width)
+        sources = image[None] if image.ndim == 3 else image[chosen] if len(alike) > 1 else image
+        places = grids.reshape(len(sources), -1, *grids.shape[2:])  # in one image, the words lie below each other
+        samples = F.avg_pool2d(F.grid_sample(sources, places, "bicubic", "border", align_corners=False), density)
+        crops.update(zip(chosen, samples.transpose(0, 1).flatten(1, 2).split(height, 1), strict=True))
+    return [crops[index] for index in range(len(outlines))]
 
 
 def unflatten(crop: Tensor, outline: Tensor, size: Sequence[int]) -> Tensor:

@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 
 import torch
-from kornia.filters import gaussian_blur2d
 from torch import Tensor
 
 from textsr.inference.engines import NetworkEngine
@@ -27,6 +26,8 @@ def details_with_caution(network: Enhancer, engine: NetworkEngine, views: Views,
 
     The network saw less of a word over 16 pixels high than a reader can, so an unsure guess adds little to that.
     """
+    from kornia.filters import gaussian_blur2d  # slow to import, and reading needs none of it
+
     seen, alphabet = text_prior(engine.network, double(views.low)), network.alphabet or ""
     words = list(map(engine.decoder.words, seen.numpy(force=True)))
     texts = [" ".join(piece.text for piece in own) for own in words]

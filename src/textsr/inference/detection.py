@@ -11,13 +11,15 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from textsr.geometry.crops import cut_out
+from textsr.geometry.crops import cut_outs
 from textsr.geometry.layout import frame_along
 from textsr.geometry.outline import from_box, heading, measure, turn_over
 from textsr.geometry.polygons import best_of, rivals
+from textsr.io.pixels import padded
 from textsr.recognition.score import Origin
 from textsr.results import Reading
-from textsr.runtime.batching import by_width, device_of, stacked
+from textsr.runtime import gpu
+from textsr.runtime.batching import by_width, device_of
 from textsr.runtime.parallel import side_by_side
 from textsr.spotting import maps
 from textsr.spotting.instances import FAINT_SCORE, SURE_SCORE
@@ -148,8 +150,7 @@ def zoomed(pixels: np.ndarray, zoom: float) -> tuple[np.ndarray, np.ndarray]:
     size = np.array(pixels.shape[1::-1])
     view_size = np.maximum((size * zoom).round().astype(int), 1)
     view = cv2.resize(pixels, view_size.tolist(), interpolation=cv2.INTER_AREA if zoom < 0.8 else cv2.INTER_CUBIC)
-    spare_width, spare_height = (-view_size % SIZE_STEP).tolist()
-    return cv2.copyMakeBorder(view, 0, spare_height, 0, spare_width, cv2.BORDER_REPLICATE), view_size / size
+    return padded(view, -view_size[::-1] % SIZE_STEP), view_size / size
 
 
 def _look(spotter: Spotter, pixels: np.ndarray, zoom: float) -> list[Region]:
@@ -169,8 +170,8 @@ def look_closely(spotter: Spotter, places: Sequence[tuple[Image.Image, np.ndarra
     jobs = [(photo, outline, *_close_up(outline)) for photo, outline in places]
 
     def look(some: list[tuple[Image.Image, np.ndarray, np.ndarray, int]]) -> Iterator[list[Region]]:
-        views = (cut_out(photo, frame, size=(_CLOSE_UP_HEIGHT, width)) for photo, _, frame, width in some)
-        planes = (plane.cpu() for plane in spotter(stacked(views, device_of(spotter)))[:2])
+        frames = [(photo, frame) for photo, _, frame, _ in some]
+        planes = spotter(cut_outs(frames, 0, (_CLOSE_UP_HEIGHT, some[0][3]), device_of(spotter)))[:2]
         for (_, outline, frame, width), logits, offsets in zip(some, *planes, strict=True):
             size, axes = (width, _CLOSE_UP_HEIGHT), frame[[len(frame) // 2 - 1, -1]] - frame[0]
             whole = [
@@ -198,8 +199,8 @@ def _close_up(outline: np.ndarray) -> tuple[np.ndarray, int]:
 def _read_both_ways(spotter: Spotter, features: list[Tensor], outline: np.ndarray) -> tuple[Reading, Reading] | None:
     if spotter.reader is None:
         return None
-    crops = spotter.cut(features[0], torch.from_numpy(np.stack([outline, turn_over(outline)])))
-    as_outlined, turned = spotter.reader.read(torch.stack(crops).to(device_of(spotter)))
+    crops = spotter.cut(features[0], torch.from_numpy(np.stack([outline, turn_over(outline)])).to(features[0].device))
+    as_outlined, turned = spotter.reader.read(torch.stack(crops))
     return as_outlined, turned
 
 
@@ -208,7 +209,8 @@ def predict(spotter: Spotter, view: np.ndarray) -> list[Tensor]:
     """The maps of a whole view, stitched from overlapping tiles so that no word is cut."""
     shape = view.shape[0] // maps.STRIDE, view.shape[1] // maps.STRIDE
     depths = [len(maps.REGIONS), maps.OFFSET_COUNT] + ([spotter.reader.width] if spotter.reader else [])
-    stitched = [torch.zeros(depth, *shape) for depth in depths]
+    device = device_of(spotter)
+    stitched = [torch.zeros(depth, *shape, device=device) for depth in depths]
     stitched[0][maps.BACKGROUND] = 20
 
     @torch.inference_mode()
@@ -217,7 +219,8 @@ def predict(spotter: Spotter, view: np.ndarray) -> list[Tensor]:
         tile = view[rows, columns]
         if max(cv2.norm(tile[1:], tile[:-1], cv2.NORM_INF), cv2.norm(tile[:, 1:], tile[:, :-1], cv2.NORM_INF)) < _FLAT:
             return
-        planes = spotter(torch.from_numpy(tile).to(device_of(spotter))[None].permute(0, 3, 1, 2))
+        tile = padded(tile, -np.array(tile.shape[:2]) % gpu.SIZE_STEP) if gpu.is_gpu(device) else tile
+        planes = spotter(torch.from_numpy(tile).to(device)[None].permute(0, 3, 1, 2))
         own = _cells(own_rows, rows.start), _cells(own_columns, columns.start)
         for whole, part in zip(stitched, planes, strict=True):
             whole[:, _cells(own_rows), _cells(own_columns)] = part[0, :, *own]

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -13,7 +14,16 @@ from PIL import Image
 from torch import Tensor
 
 from textsr.errors import InputError
-from textsr.geometry.crops import CROP_HEIGHT, MARGIN, brisk_width, crop_width, cut_out, reading_width, resized
+from textsr.geometry.crops import (
+    CROP_HEIGHT,
+    MARGIN,
+    brisk_width,
+    crop_width,
+    cut_out,
+    cut_outs,
+    reading_width,
+    resized,
+)
 from textsr.geometry.outline import measure
 from textsr.inference.detection import Region
 from textsr.io.pixels import to_image
@@ -43,12 +53,6 @@ class View(NamedTuple):
         length, height = measure(self.region.outline)
         return crop_width((length / max(height, 1) + 2 * MARGIN) / (1 + 2 * MARGIN))
 
-    def pixels(self) -> Tensor:
-        """(3, 32, width) in [0, 1]."""
-        if self.region is None:
-            return resized(self.image, self.width(), CROP_HEIGHT) / 255
-        return cut_out(self.image, self.region.outline, MARGIN, (CROP_HEIGHT, self.width()))
-
     def gaps(self) -> list[float]:
         """Where one of a line's members ends and the next begins, as shares of the view's width."""
         if self.region is None or len(self.region.members) < 2:
@@ -60,6 +64,17 @@ class View(NamedTuple):
     def picture(self) -> Image.Image:
         """At the photo's own resolution."""
         return self.image if self.region is None else to_image(cut_out(self.image, self.region.outline, MARGIN))
+
+
+def pixels_of(views: Sequence[View], device: torch.device) -> Tensor:
+    """Views of one width, as a (views, 3, 32, width) batch in [0, 1]."""
+    width, is_whole = views[0].width(), [view.region is None for view in views]
+    batch = torch.empty(len(views), 3, CROP_HEIGHT, width, device=device, memory_format=torch.channels_last)
+    if whole := [resized(view.image, width, CROP_HEIGHT) for view in compress(views, is_whole)]:
+        batch[np.flatnonzero(is_whole)] = stacked(whole, device) / 255
+    if places := [(view.image, view.region.outline) for view in views if view.region]:
+        batch[np.flatnonzero(np.logical_not(is_whole))] = cut_outs(places, MARGIN, (CROP_HEIGHT, width), device)
+    return batch
 
 
 class Engine:
@@ -85,9 +100,9 @@ class NetworkEngine(Engine):
         self.reads_lines, self.score = network.abilities.get("lines", False), Score(network.abilities.get("score"))
         self.decoder = Decoder(network.alphabet, language or load_language(network.abilities.get("language", "none")))
 
-    def probabilities(self, views: Iterable[View]) -> np.ndarray:
+    def probabilities(self, views: Sequence[View]) -> np.ndarray:
         """For views of one width."""
-        return self.network(stacked((view.pixels() for view in views), self.device)).softmax(-1).numpy(force=True)
+        return self.network(pixels_of(views, self.device)).softmax(-1).numpy(force=True)
 
     def read(self, views: Sequence[View]) -> list[list[Piece]]:
         def words(some: list[View]) -> Iterator[list[Piece]]:

@@ -34,7 +34,7 @@ def one_look(spotter: Spotter, photo: Image.Image, need_ends: bool = False) -> L
     """At about a megapixel. With `need_ends`, a region that lacks a head or a tail is dropped."""
     view, zoom = zoomed(np.asarray(photo), first_zoom(photo))
     logits, offsets, *_ = predict(spotter, view)
-    return Look(logits, zoom, decode(logits, offsets, spotter.side_points, need_ends=need_ends)[0] / zoom)
+    return Look(logits.cpu(), zoom, decode(logits, offsets, spotter.side_points, need_ends=need_ends)[0] / zoom)
 
 
 def spotter_view(spotter: Spotter, photo: Image.Image) -> Image.Image:

@@ -5,6 +5,7 @@ import warnings
 from contextlib import suppress
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from PIL import ExifTags, Image, ImageChops, ImageFilter
@@ -158,3 +159,9 @@ def _on_backdrop(image: Image.Image) -> Image.Image:
 def doubled(image: Image.Image) -> Image.Image:
     """The bicubic double, which every enhancement is added to and measured against."""
     return image.resize((2 * image.width, 2 * image.height), Image.Resampling.BICUBIC)
+
+
+def padded(pixels: np.ndarray, spare: np.ndarray) -> np.ndarray:
+    """With so many more (rows, columns), which repeat the last."""
+    rows, columns = spare.tolist()
+    return cv2.copyMakeBorder(pixels, 0, rows, 0, columns, cv2.BORDER_REPLICATE)

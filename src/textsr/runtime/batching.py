@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from textsr.errors import InputError
 from textsr.layers import Network, fold_batch_norm
-from textsr.runtime import int8, memory
+from textsr.runtime import gpu, int8, memory
 from textsr.runtime.parallel import side_by_side
 from textsr.runtime.sequences import chunks, until_failure
 
@@ -35,10 +35,13 @@ def choose_device(name: str | torch.device | None) -> torch.device:
 
 
 def prepare(network: Network, device: torch.device, use_int8: bool) -> Network:
-    """Fold batch norm and move to the device, channels last; on a CPU, perhaps in 8-bit integers."""
+    """Fold batch norm and move to the device, channels last: perhaps in 8-bit integers, or on a GPU in bfloat16."""
     memory.expect_large_blocks()
     fold_batch_norm(network)
-    if use_int8 and device.type == "cpu" and int8.is_supported():
+    if gpu.is_gpu(device):
+        if network.role != "enhancer":
+            gpu.share(network, in_half=use_int8 and gpu.has_bfloat16(device))
+    elif use_int8 and device.type == "cpu" and int8.is_supported():
         int8.convert(network)
     return network.requires_grad_(False).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 

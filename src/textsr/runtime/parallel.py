@@ -28,14 +28,14 @@ _state = threading.local()
 
 
 def side_by_side(
-    run: Callable[[Job], Result], jobs: Iterable[Job], fits: Callable[[Job], bool] = lambda _: True
+    run: Callable[[Job], Result], jobs: Iterable[Job], fits: Callable[[Job], bool] = lambda _: True, workers: int = 0
 ) -> Iterator[Result]:
-    """As `map`, lazily and in order, on as many cores as `torch.get_num_threads()`.
+    """As `map`, lazily and in order, on as many cores as `torch.get_num_threads()`, or in so many `workers`.
 
     A lone job has all the cores, as does one that `fits` refuses. If `jobs` fails, those before the failure still come.
     """
     threads = torch.get_num_threads()
-    workers = min(threads, _MOST_WORKERS)
+    workers = workers or min(threads, _MOST_WORKERS)
     if workers == 1 or getattr(_state, "is_worker", False):
         yield from map(run, jobs)
         return
@@ -46,7 +46,7 @@ def side_by_side(
         try:
             for job in chain(_drained(first), sound):
                 if shared := not alone and fits(job):
-                    running.append(_pool(workers, threads // workers, os.getpid()).submit(run, job))
+                    running.append(_pool(workers, max(threads // workers, 1), os.getpid()).submit(run, job))
                 while len(running) > workers * shared:
                     yield running.popleft().result()
                 if not shared:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from textsr.data.records import DONT_CARE, Instance, SceneRecord
@@ -11,7 +12,7 @@ from textsr.errors import InputError
 from textsr.geometry.crops import MARGIN
 from textsr.geometry.outline import from_annotation, measure, section
 from textsr.inference.detection import Region
-from textsr.inference.engines import NetworkEngine, View
+from textsr.inference.engines import NetworkEngine, View, pixels_of
 from textsr.recognition.alignment import align
 from textsr.recognition.network import Recognizer
 from textsr.runtime.batching import by_width
@@ -40,7 +41,9 @@ def cut_into_words(page: SceneRecord, recognizer: Recognizer) -> list[Instance]:
     views = [View(photo, Region(box.polygon, 1.0)) for box in outlined]
     rows = by_width(views, View.width, engine.device, engine.probabilities)
     for box, view, row in zip(outlined, views, rows, strict=True):
-        words += _words(box, view.pixels(), row, recognizer.alphabet, "spaces" in page.omitted)
+        words += _words(
+            box, pixels_of([view], torch.device("cpu"))[0], row, recognizer.alphabet, "spaces" in page.omitted
+        )
     return words
 
 
