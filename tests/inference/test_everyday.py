@@ -129,3 +129,27 @@ def test_ppocr_reads_our_outlines_and_is_optional(monkeypatch):
     monkeypatch.setitem(sys.modules, "rapidocr", None)
     with pytest.raises(textsr.InputError, match="`peer` extra"):
         textsr.Reader(recognizer="ppocr")
+
+
+@pytest.mark.parametrize(("font", "rows"), [("DejaVuSans.ttf", 2), ("DejaVuSerif.ttf", 3)])
+def test_a_dropped_capital_is_part_of_its_word(reader, font, rows):
+    lines = ["arly boats leave the quay at six", "and return with fish by noon", "unless the wind is strong"]
+    image = ImageOps.expand(printed(*lines, font=font), (100, 0, 0, 0), "white")
+    face = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf", font), 52 * rows - 22)
+    ImageDraw.Draw(image).text((128, 9 + 40 * rows), "E", "black", face, anchor="rs")
+    assert reader.read(image).text == "E" + "\n".join(lines)
+
+
+@pytest.mark.parametrize("text", ["HARBOUR", "EXIT", "4817"])
+@pytest.mark.parametrize("size", [24, 56])
+def test_a_picture_with_no_margin_is_read(reader, text, size):
+    image = printed(text, "", font="DejaVuSans-Bold.ttf", size=size)
+    assert reader.read(image.crop(ImageOps.invert(image).getbbox())).text == text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_dust_on_a_blank_page_is_no_text(reader, seed):
+    image, rng = Image.new("L", (500, 400), 250), np.random.default_rng(seed)
+    for x, y, radius in rng.uniform((0, 0, 0.6), (500, 400, 2.4), (25, 3)):
+        ImageDraw.Draw(image).circle((x, y), radius, 70)
+    assert reader.read(image).text == ""

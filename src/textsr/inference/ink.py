@@ -16,11 +16,11 @@ from textsr.inference.detection import Region
 UNSPOTTED = 0.7
 """The region score of a word where the spotter saw none."""
 _PLAIN_SHARE, _PLAIN_SHADES = 0.55, 13
-_HEIGHT, _MOST_PIXELS, _FAINTEST = 20, 4_000_000, 20
-"""Text is seen at most so high; and the least contrast of ink."""
+_LOWEST, _HEIGHT, _MOST_PIXELS, _FAINTEST = 14, 20, 4_000_000, 20
+"""Text is taken to be at least so high, and is seen at most so high; and the least contrast of ink."""
 LETTER = 1.35
 """Length over height, below which a region may be one letter."""
-_SPECK, _MARK, _TALL, _TALLEST, _RULE, _SPACE = 0.13, 0.42, 2.0, 4.5, 2.0, 0.6
+_SPECK, _MARK, _TALL, _TALLEST, _RULE, _SPACE = 0.13, 0.42, 1.8, 4.5, 2.0, 0.6
 """In text heights: the sizes of a speck, a mark, a letter and an initial; the length of a rule; a gap in a word."""
 
 
@@ -53,8 +53,16 @@ def with_stray_ink(photo: Image.Image, found: Sequence[Region]) -> Ink:
         for other in own:
             stray = strays.words[other]
             strays.words[other] = replace(stray, score=max(stray.score, letter.score), as_spotted=letter)
-    tallest = _TALL * np.median(heights) if found else np.inf  # more would be a picture or a bar
-    return Ink(words + [w for w in strays.words if w.as_spotted or measure(w.outline)[1] < tallest], strays.marks)
+    tallest = _TALL * np.median(heights) if found else np.inf  # more would be a picture, a bar or an initial
+    kept = [w for w in strays.words if w.as_spotted or measure(w.outline)[1] < tallest or _heads_lines(w, found)]
+    return Ink(words + kept, strays.marks)
+
+
+def _heads_lines(stray: Region, found: Sequence[Region]) -> bool:
+    """Whether several lines start just after it, as they do after a dropped capital."""
+    (_, top), (right, bottom) = stray.outline.min(0), stray.outline.max(0)
+    x, y = np.array([region.outline[[0, -1]].mean(0) for region in found]).T
+    return np.count_nonzero((abs(x - right) < (bottom - top) / 3) & (top < y) & (y < bottom)) > 1
 
 
 def _strays(photo: Image.Image, found: Sequence[Region], usual: float | None) -> Ink:
@@ -71,14 +79,15 @@ def _strays(photo: Image.Image, found: Sequence[Region], usual: float | None) ->
     boxes = stats[1:][free[1:]][:, :4]
     if not len(boxes):
         return Ink([], [])
-    height = height if found else 1.2 * np.quantile(boxes[:, 3], 0.8)
+    height = height if found else max(1.2 * np.quantile(boxes[:, 3], 0.8), _LOWEST)
     boxes = boxes[(boxes[:, 2:].max(1) > _SPECK * height) & (boxes[:, 3] < _TALLEST * height)]
     boxes = boxes[(boxes[:, 2] < _TALLEST * height) & (boxes[:, 3] < np.maximum(12 * boxes[:, 2], 1.2 * height))]
     small = boxes[:, 3] < _MARK * height
     marks, runs = _runs(boxes[small], grey.shape, 0.8 * height)
     boxes = np.concatenate([boxes[~small], boxes[small][marks[runs, 2] - marks[runs, 0] < _RULE * height]])
-    strays = Ink([], [])
-    for left, top, right, bottom in _runs(boxes, grey.shape, _SPACE * height)[0].tolist():
+    strays, tall = Ink([], []), boxes[:, 3] > _TALL * height
+    runs = np.concatenate([_runs(own, grey.shape, _SPACE * height)[0] for own in (boxes[tall], boxes[~tall])])
+    for left, top, right, bottom in runs.tolist():
         is_mark = bottom - top < _MARK * height
         pad = 0 if is_mark else max(0.1 * (bottom - top), (0.9 * height - bottom + top) / 2)
         box = from_box(left - 0.1 * height, top - pad, right + 0.1 * height, bottom + pad)

@@ -47,21 +47,19 @@ def _with_initials(words: list[Candidate]) -> list[Candidate]:
     if len(words) < 4:
         return words
     boxes = np.array([(*word.outline.min(0), *word.outline.max(0)) for word in words])
-    heights, kept = boxes[:, 3] - boxes[:, 1], dict(enumerate(words))
+    heights, middles, kept = boxes[:, 3] - boxes[:, 1], boxes[:, 1::2].mean(1), dict(enumerate(words))
     for index, initial in enumerate(words):
         if len(initial.piece.text) > 1 or not initial.piece.text.isalpha():
             continue
         left, top, right, bottom = boxes[index]
         beside = (np.abs(boxes[:, 0] - right) < 1.5 * heights) & (1.6 * heights < bottom - top)
-        level = np.flatnonzero(beside & (np.abs(boxes[:, 1] - top) < 0.7 * heights))
-        if (
-            len(level) == 1
-            and (beside & (boxes[:, 1] > boxes[level, 3] - 0.3 * heights) & (boxes[:, 1] < bottom)).any()
-        ):
-            rest = words[follower := int(level[0])]
-            if rest.piece.text[0].islower() and {index, follower} <= kept.keys():
-                whole = rest.piece._replace(text=initial.piece.text.upper() + rest.piece.text, steps=None)
-                outline = box_round(np.array([(left, boxes[follower, 1]), boxes[follower, 2:]]), len(rest.outline) // 2)
-                kept[follower] = replace(rest, piece=whole, outline=outline)
-                del kept[index]
+        rows = np.flatnonzero(beside & (top < middles) & (middles < bottom))
+        if len(rows) < 2 or np.ptp(middles[rows]) < 0.7 * heights[rows].min():
+            continue
+        rest = words[follower := int(rows[(boxes[rows, 0] / 4 + middles[rows]).argmin()])]
+        if rest.piece.text[0].islower() and {index, follower} <= kept.keys():
+            whole = rest.piece._replace(text=initial.piece.text.upper() + rest.piece.text, steps=None)
+            outline = box_round(np.array([(left, boxes[follower, 1]), boxes[follower, 2:]]), len(rest.outline) // 2)
+            kept[follower] = replace(rest, piece=whole, outline=outline)
+            del kept[index]
     return list(kept.values())

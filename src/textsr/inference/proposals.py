@@ -15,6 +15,7 @@ from textsr.geometry.polygons import covered
 from textsr.inference.candidates import Candidate, Proposal
 from textsr.inference.detection import Region, look_closely
 from textsr.inference.engines import View
+from textsr.inference.ink import UNSPOTTED
 from textsr.spotting.network import Spotter
 from textsr.text.alphabet import bare
 from textsr.text.language import Language
@@ -25,7 +26,7 @@ _CLEARLY_TEXT = 0.93
 """A fainter region that cannot be read is blur or clutter far more often than a badly outlined word."""
 _MOST_CLOSE_UPS = 2
 """In a photo, for its tallest doubtful words. More would add little but time."""
-_LEGIBLE_HEIGHT, _WIDEST_BREAK = 28, 0.5
+_LEGIBLE_HEIGHT, _WIDEST_BREAK, _LINE_SHAPED = 28, 0.5, (2.2, 40)
 _TALL, _LONGEST_BENT = 1.5, 2.8
 """A crop's height over its width, from which it may be turned; its width over its height, up to which it may bend."""
 
@@ -46,6 +47,10 @@ def for_photo(
     yield from ([member.as_spotted] for member in doubted if member.as_spotted)
     yield from _joined(words, language)
     yield from ([region] for region in _uncovered(others, sure))
+    # The spotter knows a word by the space round it, which a picture that is cut to its text lacks.
+    if _LINE_SHAPED[0] < photo.width / photo.height < _LINE_SHAPED[1]:
+        score = max((member.score for member in spotted), default=UNSPOTTED)
+        yield [Region(from_box(0, 0, *photo.size, spotter.side_points), score, origin="closer")]
 
     clear = sorted((m for m in doubted if m.score > _CLEARLY_TEXT), key=lambda m: -measure(m.outline)[1])
     settled = sum(len(word.piece.text) > 2 for word in sure) > len(spotted) / 4

@@ -13,7 +13,8 @@ from textsr.data.records import Instance
 from textsr.data.synthetic.fonts import Face
 from textsr.geometry.outline import from_box
 
-_STYLES = {"plain": 62, "underlined": 6, "ruled": 6, "leaders": 5, "spaced": 4, "boxed": 3, "thermal": 8, "dots": 8}
+_STYLES = {"plain": 62, "underlined": 6, "ruled": 6, "leaders": 7, "spaced": 4, "boxed": 3, "thermal": 8, "dots": 8}
+_STYLES |= {"struck": 3}
 _RAISED = re.compile(r"(.*\d)(st|nd|rd|th)")
 
 
@@ -41,7 +42,7 @@ class Printer:
         self.cell = self.em * rng.uniform(1, 1.7) * (self.style == "boxed")
         self.pitch = self.em * rng.uniform(1.12, 1.8) + self.cell / 2
         self.leader = rng.choice((".", ".", ".", ". ", "_", "-"))
-        self.raises = rng.random() < 0.6
+        self.raises, self.doubles_points = rng.random() < 0.6, self.style == "dots" and rng.random() < 0.5
 
     def set(self, lines: Sequence[Sequence[str]]) -> Sign:
         """Lines of words, with a margin of two ems at their ends and one above and below."""
@@ -73,9 +74,10 @@ class Printer:
                 gap += em * rng.uniform(0.5, 2)
                 draw.line([(rule := x + gap * rng.uniform(0.25, 0.75), over - em), (rule, under + em)], 255, thickness)
             x += gap
-        if self.style == "underlined":
+        if self.style in ("underlined", "struck"):
+            level = y + (under - y) / 2 if self.style == "underlined" else y - em * rng.uniform(0.22, 0.38)
             ends = (2 * em, words[-1].polygon[:, 0].max()) if rng.random() < 0.6 else (0, x + 2 * em)
-            draw.line([(end, y + (under - y) / 2) for end in ends], 255, thickness)
+            draw.line([(end, level) for end in ends], 255, thickness)
         for level in (under, over) if self.style == "ruled" else ():
             draw.line([(0, level), (x + 2 * em, level)], 255, thickness)
         return words
@@ -92,6 +94,8 @@ class Printer:
                 left, reach = x + index * self.cell, 0.2 * em + self.cell / 3
                 draw.text((left + self.cell / 2, y), character, 255, self.font, anchor="ms")
                 draw.rectangle((left, y - 0.35 * em - reach, left + self.cell, y - 0.35 * em + reach), outline=190)
+        elif word in ("☐", "☑") and self.rng.random() < 0.6:
+            self._option(draw, word == "☑", x, y)
         elif self.tracking:
             for index, character in enumerate(word):
                 draw.text((x + self._advance(word[:index]), y), character, 255, self.font, anchor="ls")
@@ -101,8 +105,24 @@ class Printer:
             draw.text((start, y - 0.33 * em), parts[2], 255, small, anchor="ls")
         else:
             draw.text((x, y), word, 255, self.font, anchor="ls")
+            for index in (found.start() for found in re.finditer("[.:]", word) if self.doubles_points):
+                for across, up in ((1, 0), (0, 1), (1, 1)):
+                    place = x + self.font.getlength(word[:index]) + across, y - up
+                    draw.text(place, word[index], 255, self.font, anchor="ls")
         spare = max((0.5 * em - right + x) / 2, 0)
         return from_box(x - spare, y + min(top, -0.6 * em) - 0.08 * em, right + spare, y + max(bottom, 0) + 0.08 * em)
+
+    def _option(self, draw: ImageDraw.ImageDraw, is_chosen: bool, x: float, y: int) -> None:
+        """A check box or a radio button, which forms draw themselves."""
+        rng, side = self.rng, self.em * self.rng.uniform(0.8, 1.1)
+        centre, thickness = np.array([x + self._advance("☐") - side / 2, y - 0.35 * self.em]), max(self.em // 14, 1)
+        shape = rng.choice((draw.rectangle, draw.ellipse))
+        shape([*centre - side / 2, *centre + side / 2], outline=255, width=thickness)
+        if is_chosen and shape == draw.ellipse:
+            draw.circle(centre.tolist(), side * rng.uniform(0.18, 0.3), 255)
+        elif is_chosen:
+            mark = rng.choice((((-3, 0), (-1, 3), (3, -3)), ((-3, -3), (3, 3), (0, 0), (3, -3), (-3, 3))))
+            draw.line((centre + side * np.array(mark) / 10).ravel().tolist(), 255, thickness + 1)
 
     def _by_pins(self, sign: Sign) -> Sign:
         """Each pixel becomes a dot of a matrix printer, or a square of a thermal one, with some that did not fire."""
