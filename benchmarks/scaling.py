@@ -1,31 +1,44 @@
-"""How the time of `read` grows with a photo's pixels, and with its words, on 2 threads. Needs TEXTSR_DATA."""
+"""How time grows with a photo's pixels, and with its words, on 2 threads. Needs TEXTSR_DATA."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
-from speed import ROUNDS, THREADS, dense_page, resized, sample, seconds
+from speed import AMOUNT, THREADS, dense_page, resized, sample, seconds
 
 import textsr
 from textsr.cli.console import print_rows
 from textsr.io.images import load_image
+from textsr.output.pdf import SearchablePdf
+from textsr.text.language import ENGLISH
+from textsr.text.lexicon import Lexicon
+
+LEXICON = Lexicon(ENGLISH.read_text().split()[:100_000])
 
 
 def timed(reader: textsr.Reader, case: str, file: Path) -> dict:
     page = reader.read(file)
-    megapixels, taken = page.size[0] * page.size[1] / 1e6, min(seconds(reader.read, [file]) for _ in range(ROUNDS))
-    return {"case": case, "megapixels": megapixels, "words": len(page.words), "seconds": taken}
+    jobs = {
+        "read": reader.read,
+        "pattern": partial(reader.read, pattern=AMOUNT),
+        "lexicon": partial(reader.read, lexicon=LEXICON),
+        "pdf": lambda files: SearchablePdf().add(reader.read(files[0])),
+        "restore": reader.restore,
+    }
+    size = {"case": case, "megapixels": page.size[0] * page.size[1] / 1e6, "words": len(page.words)}
+    return size | {f"{name}, seconds": seconds(job, [file]) for name, job in jobs.items()}
 
 
 def main(scratch: Path) -> None:
     torch.set_num_threads(THREADS)
     reader, photo, rows = textsr.Reader(device="cpu"), sample("scenes/*-test", 2)[1], []
-    for width in (1500, 3000, 6000, 12000):
+    for width in (1900, 6000):
         rows.append(timed(reader, "one photo, enlarged", resized(photo, (width, width * 2 // 3), scratch / "a.jpg")))
     page = np.asarray(load_image(dense_page(scratch / "page.png")))
-    for count in (1, 2, 3):
+    for count in (1, 3):
         Image.fromarray(np.tile(page, (count, count, 1))).save(scratch / "pages.png")
         rows.append(timed(reader, "a dense page, repeated", scratch / "pages.png"))
     print_rows(rows, as_json=False)

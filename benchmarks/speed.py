@@ -5,6 +5,7 @@ A ratio above 1 means that textsr is faster, or takes less memory.
 
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -38,6 +39,13 @@ engine = RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime
 for path in sys.argv[2:]:
     print(engine(path, use_det=sys.argv[1] == "read", use_cls=sys.argv[1] == "read").txts, flush=True)
 """
+RAY_PROGRAM = """
+import sys, tempfile, pathlib, ray, ray_parquet
+ray.init("local", num_cpus=3, include_dashboard=False, object_store_memory=100 * 2**20, _node_ip_address="127.0.0.1")
+with tempfile.TemporaryDirectory() as out:
+    ray_parquet.to_parquet(pathlib.Path(sys.argv[1]), pathlib.Path(out), 2)
+"""
+AMOUNT = r"\d+\.\d\d"
 
 
 def sample(pattern: str, count: int) -> list[Path]:
@@ -74,9 +82,12 @@ def compare(case: str, ours: Callable, peer: Callable, items: Sequence) -> dict:
     ours(items[:1]), peer(items[:1])
     times = [(seconds(ours, some), seconds(peer, some)) for some in rounds]
     our_rate, peer_rate = (sum(map(len, rounds)) / sum(column) for column in zip(*times, strict=True))
-    ratios = [peers / own for own, peers in times]
-    rates = {"case": case, "unit": "per second", "textsr": our_rate, "peer": peer_rate}
-    return rates | {"ratio": statistics.median(ratios), "range": f"{min(ratios):.1f} to {max(ratios):.1f}"}
+    return {"case": case, "unit": "per second", "textsr": our_rate, "peer": peer_rate} | ratios(times)
+
+
+def ratios(rounds: Sequence[Sequence[float]]) -> dict:
+    each = [peers / own for own, peers in rounds]
+    return {"ratio": statistics.median(each), "range": f"{min(each):.1f} to {max(each):.1f}"}
 
 
 def run_process(command: list) -> tuple[float, float]:
@@ -93,13 +104,15 @@ def commands(verb: str, files: list[Path], *options: object) -> tuple[list, list
     return [*TEXTSR, verb, *files, *options], [sys.executable, "-c", PEER_PROGRAM, peers_job, *files]
 
 
-def compare_commands(case: str, verb: str, files: list[Path], rounds: int, *options: object) -> list[dict]:
-    runs = [[run_process(command) for command in commands(verb, files, *options)] for _ in range(rounds)]
-    rows = []
-    for index, unit in enumerate(("seconds", "peak MB")):
-        ours, peer = (statistics.median(run[side][index] for run in runs) for side in (0, 1))
-        rows.append({"case": case, "unit": unit, "textsr": ours, "peer": peer, "ratio": peer / ours})
-    return rows
+def summary(case: str, unit: str, rounds: Sequence[Sequence[float]]) -> dict:
+    """Of our cost and the peer's in each round."""
+    ours, peer = map(statistics.median, zip(*rounds, strict=True))
+    return {"case": case, "unit": unit, "textsr": ours, "peer": peer} | ratios(rounds)
+
+
+def compare_commands(case: str, both: tuple[list, list]) -> list[dict]:
+    runs = np.array([[run_process(command) for command in both] for _ in range(ROUNDS)])
+    return [summary(case, unit, runs[..., index].tolist()) for index, unit in enumerate(("seconds", "peak MB"))]
 
 
 def first_result(command: list) -> float:
@@ -111,8 +124,15 @@ def first_result(command: list) -> float:
     return waited
 
 
-def in_seconds(case: str, ours: float, peer: float) -> dict:
-    return {"case": case, "unit": "seconds", "textsr": ours, "peer": peer, "ratio": peer / ours}
+def on_ray(files: list[Path], scratch: Path) -> tuple[list, list]:
+    (scratch / "ray").mkdir()
+    for file in files:
+        shutil.copy(file, scratch / "ray")
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}")  # or Ray asks the clouds' metadata addresses where it runs
+    settings = f"HOME={scratch}", "RAY_USAGE_STATS_ENABLED=0", f"PYTHONPATH={Path(__file__).parents[1] / 'examples'}"
+    return ["env", *settings, "OMP_NUM_THREADS=1", sys.executable, "-c", RAY_PROGRAM, scratch / "ray"], commands(
+        "read", files
+    )[1]
 
 
 def main(scratch: Path) -> None:
@@ -143,25 +163,29 @@ def main(scratch: Path) -> None:
         compare("`read`, 45 photos one at a time", read_singly, peer_read, photos[:45]),
         *(compare(f"`read`, {name}", reader.read, peer_read, [file]) for name, file in single_photos.items()),
         compare("`read`, 15 receipts and forms", reader.read, peer_read, receipts),
-        compare("the same with a pattern", partial(reader.read, pattern=r"\d+\.\d\d"), peer_read, receipts[:5]),
+        compare("the same with a pattern", partial(reader.read, pattern=AMOUNT), peer_read, receipts[:5]),
         compare("the same with a lexicon of 100,000", partial(reader.read, lexicon=lexicon), peer_read, receipts[:5]),
         compare("`recognize`, 1,000 crops", reader.recognize, peer_recognize, words),
         compare("`recognize`, one crop", reader.recognize, peer_recognize, words[:1]),
         compare("`enhance` of 450 small crops, against reading them", reader.enhance, peer_recognize, small),
         compare("`restore` of 15 photos, against reading them", reader.restore, peer_read, photos[:15]),
-        *compare_commands("`textsr read`, one photo", "read", photos[:1], 5),
-        *compare_commands("`textsr read`, 45 photos", "read", photos[:45], 1),
-        in_seconds("`textsr read`, first of 45 photos", *map(first_result, commands("read", photos[:45]))),
-        *compare_commands("`textsr read --pdf`, 15 receipts and forms", "read", receipts, 1, "--pdf", scratch / "pdf"),
-        *compare_commands("`textsr recognize`, 1,000 crops", "recognize", word_files, 1),
-        *compare_commands("`textsr enhance`, 450 small crops", "enhance", small_files, 1, "-o", scratch / "enhanced"),
-        *compare_commands("`textsr restore`, 15 photos", "restore", photos[:15], 1, "-o", scratch / "restored"),
-        in_seconds(
-            "`textsr evaluate words`, 432 crops, against reading them",
-            run_process([*TEXTSR, "evaluate", "words", DATA / "words/ic13-test"])[0],
-            run_process(commands("recognize", image_files(DATA / "words/ic13-test"))[1])[0],
-        ),
     ]
+    (scratch / "lexicon.txt").write_text("\n".join(lexicon.entries))
+    few, pages = photos[:20], receipts[:4]
+    processes = {
+        "`textsr read`, one photo": commands("read", photos[:1]),
+        "`textsr read`, 20 photos": commands("read", few),
+        "`textsr read --pdf`, 4 receipts and forms": commands("read", pages, "--pdf", scratch / "pdf"),
+        "the same with `--pattern`": commands("read", pages, "--pattern", AMOUNT),
+        "the same with `--lexicon`": commands("read", pages, "--lexicon", scratch / "lexicon.txt"),
+        "`textsr recognize`, 400 crops": commands("recognize", word_files[:400]),
+        "`textsr enhance`, 200 small crops": commands("enhance", small_files[:200], "-o", scratch / "enhanced"),
+        "`textsr restore`, 8 photos": commands("restore", photos[:8], "-o", scratch / "restored"),
+    }
+    rows += [row for case, both in processes.items() for row in compare_commands(case, both)]
+    waits = [list(map(first_result, commands("read", few))) for _ in range(ROUNDS)]
+    rows.append(summary("`textsr read`, first of 20 photos", "seconds", waits))
+    rows.append(compare_commands("Ray Data, 20 photos, from its start", on_ray(few, scratch))[0])
     print_rows(rows, as_json=False)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from PIL import Image
 from rapidocr import RapidOCR
-from speed import PEER, TEXTSR, THREADS, run_process, sample, seconds
+from speed import PEER, ROUNDS, TEXTSR, THREADS, run_process, sample, seconds
 
 import textsr
 from textsr.cli.console import print_rows
@@ -44,14 +44,18 @@ def film(path: Path, length: int) -> Path:
 def main(scratch: Path) -> None:
     torch.set_num_threads(THREADS)
     reader, engine, rows = textsr.Reader(device="cpu"), RapidOCR(params=PEER), []
-    for length in (6, 30):
+    for length in (3, 30):
         video = film(scratch / f"{length}.mp4", length)
         frames = [frame.pixels for frame, _ in zip(frames_of(video), range(5), strict=False)]
         list(reader.read_video(frames)), engine(frames[0])
-        ours = seconds(lambda files: list(reader.read_video(files[0])), [video])
-        peer = seconds(lambda some: list(map(engine, some)), frames) / len(frames) * length * RATE
-        command, peak = run_process([*TEXTSR, "read", video])
-        speeds = {"`read_video`": length / ours, "`textsr read`": length / command, "peer, every frame": length / peer}
+        rounds = []
+        for _ in range(ROUNDS):
+            ours = seconds(lambda files: list(reader.read_video(files[0])), [video])
+            peer = seconds(lambda some: list(map(engine, some)), frames) / len(frames) * length * RATE
+            command, peak = run_process([*TEXTSR, "read", video])
+            rounds.append([length / taken for taken in (ours, command, peer)])
+        spans = (f"{np.median(own):.2f} ({min(own):.2f} to {max(own):.2f})" for own in zip(*rounds, strict=True))
+        speeds = dict(zip(("`read_video`", "`textsr read`", "peer, every frame"), spans, strict=True))
         rows.append({"seconds of 720p": length} | speeds | {"peak MB": peak})
     print("Seconds of video for each second of work:")
     print_rows(rows, as_json=False)
