@@ -219,3 +219,12 @@ def test_a_spotted_gap_settles_a_doubtful_space_between_letters_only(written, re
     steps[space, 0] = 0.6
     alone, helped = (decoder().words(steps, gaps) for gaps in ([], [(space + 0.5) / len(written)]))
     assert [" ".join(piece.text for piece in pieces) for pieces in (alone, helped)] == [written.replace(" ", ""), read]
+
+
+@pytest.mark.parametrize(("mark", "other"), [".,", ",."])
+def test_a_pages_other_amounts_settle_only_a_doubtful_decimal_mark(mark, other):
+    sure = [f"1{mark}50", f"$2{mark}75", f"9{mark}10", f"4{other}20", f"1{other}250", f"12{other}03{other}24"]
+    rows = [unsure_of(text, text) for text in sure] + [close_call(f"3{other}40", f"3{mark}40")]
+    pieces = [piece for row in rows for piece in decoder().words(row)]
+    assert [piece.text for piece in decoder().in_agreement(pieces)] == [*sure, f"3{mark}40"]
+    assert decoder().in_agreement(pieces[-1:])[0].text == f"3{other}40"

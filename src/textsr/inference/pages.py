@@ -17,7 +17,9 @@ from textsr.results import Block, Line, Page, Word
 
 def make_page(photo: Photo, read: Upright, engine: Engine, constraint: Constraint | None, least: float) -> Page:
     """The words with a confidence of at least `least`, in reading order and in the photo's own pixels."""
-    blocks, way = _arranged(wanted(_with_initials(read.words), engine, constraint, least))
+    agreed = engine.decoder.in_agreement([word.piece for word in read.words])
+    words = [replace(word, piece=piece) for word, piece in zip(read.words, agreed, strict=True)]
+    blocks, way = _arranged(wanted(_with_initials(words), engine, constraint, least))
     linear, shift = read.to_photo[:, :2], read.to_photo[:, 2]
 
     def placed(word: Candidate) -> Word:

@@ -34,10 +34,11 @@ _SLACK = 1000
 """A match has many paths, and is favoured: one path may be this much less likely than it, and still count."""
 _SURE_SPACE, _CLOSE_CALL = 7.0, 3.2
 """Log odds: the most that a space can have, and what a convention or a word adds for or against one."""
-_SPOTTED_GAP = 1.0
+_SPOTTED_GAP = 2.0
 """And what a gap between the spotter's words adds. Beside a point or a bracket, it sees gaps that are no spaces."""
 _UNSPACED = re.compile(r"\d[.,]\|\d|\d\|[.,]\d|\.\|[a-z]")
 """Places, marked |, where a space is a surprise: in a number or an address."""
+_DECIMAL = re.compile(r"(?<=\d)[.,](?=\d\d(?![.,]?\d))")
 _LETTERS = without("case", "accents", "punctuation")
 
 
@@ -96,6 +97,21 @@ class Decoder(NamedTuple):
             span = (firsts[first] + 0.5) / len(best), (lasts[last - 1] + 0.5) / len(best)
             pieces.append(Piece(word, chance, *span, self.language.favour(bare(word)), steps))
         return [piece for piece in pieces if piece.text]
+
+    def in_agreement(self, pieces: Sequence[Piece]) -> list[Piece]:
+        """A page's words. It writes amounts with a point or with a comma, so its others settle a close call."""
+        options = {}
+        for index, piece in enumerate(pieces):
+            if piece.steps is not None and _DECIMAL.search(piece.text):
+                texts = likeliest_texts(piece.steps, self.alphabet, _FAINTEST_LETTER)
+                point, comma = (_DECIMAL.sub(mark, piece.text) for mark in ".,")
+                odds = math.log((texts.get(point, 0) + _FAINTEST_LETTER) / (texts.get(comma, 0) + _FAINTEST_LETTER))
+                options[index] = point, comma, odds
+        agreed, total = list(pieces), sum(odds for *_, odds in options.values())
+        for index, (point, comma, odds) in options.items():
+            if odds := odds + min(max(total - odds, -_CLOSE_CALL), _CLOSE_CALL):
+                agreed[index] = pieces[index]._replace(text=point if odds > 0 else comma)
+        return agreed
 
     def match(self, pieces: Sequence[Piece], constraint: Constraint, least: float = 0.0) -> Match:
         """The likeliest text that these words together may be and that the constraint allows.
