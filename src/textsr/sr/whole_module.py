@@ -19,6 +19,7 @@ from textsr.text.alphabet import Omission, spell
 
 _UNSEEN: tuple[Omission, ...] = "case", "spaces", "punctuation"
 """A reading that differs from the label only in these counts as right."""
+_TALL_SHARE = 0.12
 
 
 class WholeEnhancerModule(EnhancerModule):
@@ -49,7 +50,7 @@ class WholeEnhancerModule(EnhancerModule):
         words = batch.words + batch.photographed
         restored = [self.network.picture(group.low).float() for group in words + batch.patches]
         views, sharp = _flattened(words, restored[: len(words)])
-        texts = [text for group in words for text in group.texts]
+        views, texts = _with_tall_words(views, sharp), [text for group in words for text in group.texts]
         terms = self._word_terms(views, sharp, texts)
         errors = [
             self.loss.pixel(made, shrink(group.high, made.shape[2:])) * weight
@@ -68,6 +69,12 @@ class WholeEnhancerModule(EnhancerModule):
             target = torch.lerp(sharp, broad, self.caution * (1 - right.view(-1, 1, 1, 1)))
         made = views.restored + self.network.detail(views, prior if self.network.alphabet else None).float()
         return {"pixel": self.loss.pixel(made, target)} | self.legibility_terms(made, target, texts)
+
+
+def _with_tall_words(views: Views, sharp: Tensor) -> Views:
+    """Some become words so tall that, flattened, they are sharp already. The word network must then add nothing."""
+    chosen, tall = Dice(sharp).flag(_TALL_SHARE), (shrink(sharp).clamp(0, 1), sharp, sharp)
+    return Views(*(torch.lerp(own, other, chosen) for own, other in zip(views, tall, strict=True)))
 
 
 def _flattened(groups: list[PairBatch], restored: list[Tensor]) -> tuple[Views, Tensor]:
