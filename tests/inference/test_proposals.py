@@ -82,3 +82,8 @@ def test_two_sections_join_into_their_outline(cut):
 def test_a_mirrored_outline_starts_at_the_other_top_corner():
     outline = mirrored(from_box(0, 0, 60, 20))
     assert (outline[0].tolist(), outline[6].tolist(), signed_area(outline)) == ([60, 0], [0, 0], -1200)
+
+
+@pytest.mark.parametrize("spans", [[(0, 4), (3, 4), (5, 9)], [(0, 4), (5, 6), (5, 9)]])
+def test_a_letter_that_is_outlined_twice_is_said_once(read_as_outlined, spans):
+    assert read_as_outlined("KB47 XM82", spans) == ["KB47", "XM82"]

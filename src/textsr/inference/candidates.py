@@ -63,7 +63,7 @@ def select(words: Sequence[Candidate], proposed: Iterable[list[Candidate]]) -> l
 
     The least go first, so that a join must beat its halves as they are once mended.
     """
-    groups = sorted(filter(None, proposed), key=merit_of)
+    words, groups = _without_echoes(words), sorted(filter(None, proposed), key=merit_of)
     everyone, starts = (
         [*words, *(word for group in groups for word in group)],
         np.cumsum([len(words), *map(len, groups)]),
@@ -71,6 +71,17 @@ def select(words: Sequence[Candidate], proposed: Iterable[list[Candidate]]) -> l
     challengers = map(range, starts[:-1], starts[1:])
     kept = best_of([word.outline for word in everyone], [word.merit for word in everyone], len(words), challengers)
     return [everyone[index] for index in kept]
+
+
+def _without_echoes(words: Sequence[Candidate]) -> list[Candidate]:
+    """The spotter may outline the end of a word once more, by itself. Those letters count once."""
+    merits, texts = [word.merit for word in words], [bare(word.piece.text) for word in words]
+
+    def echoes(part: int, whole: int) -> bool:
+        return bool(texts[part]) and (texts[whole].startswith(texts[part]) or texts[whole].endswith(texts[part]))
+
+    longest_first = ([index] for index in sorted(range(len(words)), key=lambda index: -len(texts[index])))
+    return [words[index] for index in best_of([word.outline for word in words], merits, 0, longest_first, echoes)]
 
 
 def _placed(pieces: list[Piece], region: Region, engine: Engine, setting: Setting) -> Iterator[Candidate]:

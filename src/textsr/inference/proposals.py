@@ -26,7 +26,9 @@ _CLEARLY_TEXT = 0.93
 """A fainter region that cannot be read is blur or clutter far more often than a badly outlined word."""
 _MOST_CLOSE_UPS = 2
 """In a photo, for its tallest doubtful words. More would add little but time."""
-_LEGIBLE_HEIGHT, _WIDEST_BREAK, _LINE_SHAPED = 28, 0.5, (2.2, 40)
+_LEGIBLE_HEIGHT, _WIDEST_BREAK = 28, 0.5
+_FILLING, _LINE_SHAPED = 0.7, (2.2, 40)
+"""Of a picture that is cut to one line: the share of its height that the text has; its width over its height."""
 _TALL, _LONGEST_BENT = 1.5, 2.8
 """A crop's height over its width, from which it may be turned; its width over its height, up to which it may bend."""
 
@@ -48,7 +50,8 @@ def for_photo(
     yield from _joined(words, language)
     yield from ([region] for region in _uncovered(others, sure))
     # The spotter knows a word by the space round it, which a picture that is cut to its text lacks.
-    if _LINE_SHAPED[0] < photo.width / photo.height < _LINE_SHAPED[1]:
+    tallest = max((np.ptp(member.outline[:, 1]) for member in spotted), default=photo.height)
+    if tallest > _FILLING * photo.height and _LINE_SHAPED[0] < photo.width / photo.height < _LINE_SHAPED[1]:
         score = max((member.score for member in spotted), default=UNSPOTTED)
         yield [Region(from_box(0, 0, *photo.size, spotter.side_points), score, origin="closer")]
 

@@ -71,9 +71,19 @@ def tracks(frames: Iterable[Frame], watcher: Watcher) -> Iterator[Followed]:
     with until_failure(frames) as sound:
         for now, sightings in side_by_side(watch, _stretches(sound)):
             _link(live, sightings)
+            live = [track for track in live if not any(_is_part(track, other) for other in live)]
             yield from _said([track for track in live if now - track.seconds > _PATIENCE], watcher.least)
             live = [track for track in live if now - track.seconds <= _PATIENCE]
         yield from _said(live, watcher.least)
+
+
+def _is_part(part: _Track, whole: _Track) -> bool:
+    """Whether it is what was left to see of another word, while something hid the rest."""
+    within = whole.start < part.start and part.end < whole.end
+    if not (within and gist(part.last.text) in gist(whole.last.text)):
+        return False
+    nearest = min(whole.last.outlines, key=lambda time: abs(time - part.end))
+    return _shares(part.last.outlines[max(part.last.outlines)], whole.last.outlines[nearest])[1] > 0.6
 
 
 def _said(ended: Sequence[_Track], least: float) -> Iterator[Followed]:
