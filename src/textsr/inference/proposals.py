@@ -1,5 +1,6 @@
 """Second thoughts. A word that reads badly is often badly outlined: turned, cut short, broken or run into another."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -17,7 +18,7 @@ from textsr.inference.detection import Region, look_closely
 from textsr.inference.engines import View
 from textsr.inference.ink import UNSPOTTED
 from textsr.spotting.network import Spotter
-from textsr.text.alphabet import bare
+from textsr.text.alphabet import UNREADABLE, bare
 from textsr.text.language import Language
 
 DOUBTFUL, UNREAD = 0.7, 0.3
@@ -31,6 +32,8 @@ _FILLING, _LINE_SHAPED = 0.7, (2.2, 40)
 """Of a picture that is cut to one line: the share of its height that the text has; its width over its height."""
 _TALL, _LONGEST_BENT = 1.5, 2.8
 """A crop's height over its width, from which it may be turned; its width over its height, up to which it may bend."""
+_CROWDED = 3.2
+"""Letters for each height of a crop's length. So many are far lower than the crop, as those of an arc are."""
 
 
 def for_photo(
@@ -57,7 +60,8 @@ def for_photo(
 
     clear = sorted((m for m in doubted if m.score > _CLEARLY_TEXT), key=lambda m: -measure(m.outline)[1])
     settled = sum(len(word.piece.text) > 2 for word in sure) > len(spotted) / 4
-    unread = _uncovered(clear, [word for word in words if word.piece.chance > UNREAD])
+    # Upside down, a Latin word may pass for one in another script.
+    unread = _uncovered(clear, [w for w in words if w.piece.chance > UNREAD and w.piece.text != UNREADABLE])
     blank = _uncovered(unread, words)
     # Among words that read well, a small one that reads badly is far likelier blurred than turned.
     for member in unread:
@@ -87,17 +91,19 @@ def _joined(words: Sequence[Candidate], language: Language) -> Iterator[Proposal
 
 
 def for_crops(
-    first: Sequence[View], chances: Sequence[float], spotter: Callable[[], Spotter]
+    first: Sequence[View], readings: Sequence[Sequence[Candidate]], spotter: Callable[[], Spotter]
 ) -> Iterator[tuple[int, View]]:
     """Other views of doubtful crops, with their numbers. The spotter is loaded only if it is needed."""
     bent = []
-    for number, ((crop, _, brisk), chance) in enumerate(zip(first, chances, strict=True)):
+    for number, ((crop, _, brisk), words) in enumerate(zip(first, readings, strict=True)):
+        chance = math.prod(word.piece.chance for word in words) * bool(words)
+        is_crowded = sum(len(word.piece.text) for word in words) > _CROWDED * crop.width / crop.height
         if crop.height > _TALL * crop.width and chance < 0.9:
             turns = Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_270
             yield from ((number, View(crop.transpose(turn), None, brisk)) for turn in turns)
         elif chance < UNREAD:
             yield number, View(crop.transpose(Image.Transpose.ROTATE_180), None, brisk)
-        if chance < UNREAD and crop.width < _LONGEST_BENT * crop.height:
+        if (chance < UNREAD or is_crowded) and crop.width < _LONGEST_BENT * crop.height:
             bent.append(number)
         elif chance < DOUBTFUL and brisk and brisk_width(reading_width(crop)) < reading_width(crop):
             yield number, View(crop)

@@ -89,8 +89,7 @@ def crop_candidates(
 
     first = [View(crop, brisk=engine.reads_lines) for crop in crops]
     readings = [[whole(view, pieces, "found")] for view, pieces in zip(first, engine.read(first), strict=True)]
-    chances = [math.prod(word.piece.chance for word in words) * bool(words) for [words] in readings]
-    others = list(proposals.for_crops(first, chances, spotter))
+    others = list(proposals.for_crops(first, [words for [words] in readings], spotter))
     for (number, view), pieces in zip(others, engine.read([view for _, view in others]), strict=True):
         readings[number].append(whole(view, pieces, "wider" if view.image is crops[number] else "turned"))
     return readings
