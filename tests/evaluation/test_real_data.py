@@ -34,7 +34,7 @@ def test_everyday_text(reader, real_data):
     [receipts] = evaluate_pages(reader, [real_data / "pages/sroie-train"], "validation")
     assert receipts["amounts"] >= 95
     assert receipts["words_in_any_case"] >= 89
-    assert evaluate_plates(reader, real_data / "words/plates-test", False, None)["accuracy"] >= 70
+    assert evaluate_plates(reader, real_data / "words/plates-test", False, None)["accuracy"] >= 82
 
 
 def test_enhance_beats_bicubic(reader, real_data):
