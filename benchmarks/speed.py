@@ -43,7 +43,7 @@ RAY_PROGRAM = """
 import sys, tempfile, pathlib, ray, ray_parquet
 ray.init("local", num_cpus=3, include_dashboard=False, object_store_memory=100 * 2**20, _node_ip_address="127.0.0.1")
 with tempfile.TemporaryDirectory() as out:
-    ray_parquet.to_parquet(pathlib.Path(sys.argv[1]), pathlib.Path(out), 2)
+    ray_parquet.to_parquet(pathlib.Path(sys.argv[1]), pathlib.Path(out, "pages"), 2)
 """
 AMOUNT = r"\d+\.\d\d"
 
@@ -170,6 +170,7 @@ def main(scratch: Path) -> None:
         compare("`enhance` of 450 small crops, against reading them", reader.enhance, peer_recognize, small),
         compare("`restore` of 15 photos, against reading them", reader.restore, peer_read, photos[:15]),
     ]
+    print_rows(rows, as_json=False)
     (scratch / "lexicon.txt").write_text("\n".join(lexicon.entries))
     few, pages = photos[:20], receipts[:4]
     processes = {
@@ -182,7 +183,7 @@ def main(scratch: Path) -> None:
         "`textsr enhance`, 200 small crops": commands("enhance", small_files[:200], "-o", scratch / "enhanced"),
         "`textsr restore`, 8 photos": commands("restore", photos[:8], "-o", scratch / "restored"),
     }
-    rows += [row for case, both in processes.items() for row in compare_commands(case, both)]
+    rows = [row for case, both in processes.items() for row in compare_commands(case, both)]
     waits = [list(map(first_result, commands("read", few))) for _ in range(ROUNDS)]
     rows.append(summary("`textsr read`, first of 20 photos", "seconds", waits))
     rows.append(compare_commands("Ray Data, 20 photos, from its start", on_ray(few, scratch))[0])
