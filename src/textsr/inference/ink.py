@@ -62,7 +62,7 @@ def _heads_lines(stray: Region, found: Sequence[Region]) -> bool:
     """Whether several lines start just after it, as they do after a dropped capital."""
     (_, top), (right, bottom) = stray.outline.min(0), stray.outline.max(0)
     x, y = np.array([region.outline[[0, -1]].mean(0) for region in found]).T
-    return np.count_nonzero((abs(x - right) < (bottom - top) / 3) & (top < y) & (y < bottom)) > 1
+    return int(np.count_nonzero((abs(x - right) < (bottom - top) / 3) & (top < y) & (y < bottom))) > 1
 
 
 def _strays(photo: Image.Image, found: Sequence[Region], usual: float | None) -> Ink:
