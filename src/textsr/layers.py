@@ -96,27 +96,44 @@ class Residual(nn.Module):
 
 
 class NearAttention(nn.Module):
-    """Attention whose heads prefer near columns to differing degrees (ALiBi), so no position table limits the width."""
+    """Attention whose heads prefer near columns to differing degrees (ALiBi), so no position table limits the width.
+
+    No cell looks farther than `reach` columns, which keeps time and memory linear in a line's length.
+    """
 
     slopes: Tensor
 
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, width: int, heads: int, reach: int) -> None:
         super().__init__()
+        self.reach = reach
         self.query = nn.Linear(width, width)
         self.key_value = nn.Linear(width, 2 * width)
         self.out = nn.Linear(width, width)
         self.register_buffer("slopes", torch.logspace(0, -5, heads, base=2).view(1, -1, 1, 1), persistent=False)
 
-    def forward(self, cells: Tensor, memory: Tensor, distance: Tensor) -> Tensor:
-        """(batch, n, width) cells attend to (batch, m, width) memory that lies (n, m) columns away."""
-        projected = self.query(cells), *self.key_value(memory).chunk(2, -1)
+    def forward(self, cells: Tensor, memory: Tensor) -> Tensor:
+        """(batch, rows, columns, width) cells attend to memory that has the same columns."""
+        query, both, columns = self.query(cells), self.key_value(memory), cells.shape[2]
+        if torch.compiler.is_exporting() or columns <= 2 * self.reach:
+            return self.out(self._attend(query, both, 0))
+        blocks = [
+            self._attend(block, both[:, :, max(start - self.reach, 0) : start + 2 * self.reach], min(start, self.reach))
+            for start, block in zip(range(0, columns, self.reach), query.split(self.reach, 2), strict=True)
+        ]
+        return self.out(torch.cat(blocks, 2))
+
+    def _attend(self, queries: Tensor, both: Tensor, lead: int) -> Tensor:
+        """`both` are keys and values, whose columns start `lead` before those of the queries."""
+        own, seen = (torch.arange(x.shape[2], device=x.device).float().repeat(x.shape[1]) for x in (queries, both))
+        distance = ((own + lead)[:, None] - seen).abs()
+        bias = (-self.slopes * distance.masked_fill(distance > self.reach, torch.inf)).to(queries.dtype)
+        projected = queries.flatten(1, 2), *both.flatten(1, 2).chunk(2, -1)
         query, key, value = (x.unflatten(-1, (self.slopes.shape[1], -1)).transpose(1, 2) for x in projected)
-        bias = (-self.slopes * distance).to(query.dtype)
         if query.is_cpu and query.dtype == torch.bfloat16:  # the fused operation's gradient is slow there
             mixed = (query * query.shape[3] ** -0.5 @ key.mT).add_(bias).softmax(-1) @ value
         else:
             mixed = F.scaled_dot_product_attention(query, key, value, bias)
-        return self.out(mixed.transpose(1, 2).flatten(2))
+        return mixed.transpose(1, 2).reshape(queries.shape)
 
 
 class FeedForward(nn.Sequential):
@@ -127,33 +144,18 @@ class FeedForward(nn.Sequential):
 class Mixer(nn.Module):
     """A transformer layer on a feature map, whose cells attend to each other or to one `memory` vector a column."""
 
-    def __init__(self, width: int, heads: int, expansion: int) -> None:
+    def __init__(self, width: int, heads: int, expansion: int, reach: int = _REACH) -> None:
         super().__init__()
         self.local = nn.Conv2d(width, width, 3, padding=1, groups=width)
         self.norm = nn.LayerNorm(width)
-        self.attention = NearAttention(width, heads)
+        self.attention = NearAttention(width, heads, reach)
         self.mlp = FeedForward(width, expansion * width)
 
     def forward(self, x: Tensor, memory: Tensor | None = None) -> Tensor:
-        columns = x.shape[3]
-        if torch.compiler.is_exporting() or columns <= 3 * _REACH:
-            return self._mix(x, memory)
-        pieces = []  # a long line goes in overlapping windows, which keeps time and memory linear
-        for start in range(0, columns, _REACH):
-            window = slice(max(start - _REACH, 0), start + 2 * _REACH)
-            mixed = self._mix(x[..., window], None if memory is None else memory[:, window])
-            pieces.append(mixed[..., start - window.start :][..., :_REACH])
-        return torch.cat(pieces, 3)
-
-    def _mix(self, x: Tensor, memory: Tensor | None) -> Tensor:
-        rows, columns = x.shape[2:]
-        column = torch.arange(columns, device=x.device)
-        cell_column = column.repeat(rows)
-        cells = (x + self.local(x)).permute(0, 2, 3, 1).flatten(1, 2)
+        cells = (x + self.local(x)).permute(0, 2, 3, 1)
         normed = self.norm(cells)
-        memory, memory_column = (normed, cell_column) if memory is None else (memory, column)
-        cells = cells + self.attention(normed, memory, (cell_column[:, None] - memory_column).abs())
-        return (cells + self.mlp(cells)).unflatten(1, (rows, columns)).permute(0, 3, 1, 2)
+        cells = cells + self.attention(normed, normed if memory is None else memory[:, None])
+        return (cells + self.mlp(cells)).permute(0, 3, 1, 2)
 
 
 def brightness_and_contrast(crops: Tensor) -> tuple[Tensor, Tensor]:

@@ -9,7 +9,7 @@ from drawn import word_image
 
 from textsr.base_module import Optimisation
 from textsr.io.pixels import to_tensor
-from textsr.layers import Mixer, fold_batch_norm
+from textsr.layers import NearAttention, fold_batch_norm
 from textsr.muon import orthogonalise
 from textsr.recognition.alignment import align
 from textsr.recognition.beam import likeliest_texts
@@ -99,9 +99,17 @@ def test_folding_batch_norm_changes_nothing(role):
     torch.testing.assert_close(folded(images), network(images), atol=2e-3, rtol=1e-3)
 
 
-def test_windows_over_a_long_line_match_full_attention():
-    mixer, features = Mixer(32, 4, 2), torch.randn(1, 32, 2, 500)
-    torch.testing.assert_close(mixer(features), mixer._mix(features, None), atol=5e-3, rtol=0)
+@pytest.mark.parametrize(("columns", "memory_rows"), [(5, 3), (16, 3), (17, 3), (61, 3), (61, 1)])
+def test_attention_in_blocks_equals_torchs_own_with_far_columns_masked(columns, memory_rows):
+    ours, theirs = NearAttention(32, 4, reach=8), torch.nn.MultiheadAttention(32, 4, batch_first=True)
+    theirs.out_proj = ours.out
+    theirs.in_proj_weight.data = torch.cat([ours.query.weight, ours.key_value.weight]).data
+    theirs.in_proj_bias.data = torch.cat([ours.query.bias, ours.key_value.bias]).data
+    cells, memory = torch.randn(1, 3, columns, 32), torch.randn(1, memory_rows, columns, 32)
+    apart = (torch.arange(3 * columns)[:, None] % columns - torch.arange(memory_rows * columns) % columns).abs()
+    mask = torch.where(apart > 8, -torch.inf, -ours.slopes[0] * apart)
+    wanted = theirs(cells.flatten(1, 2), memory.flatten(1, 2), memory.flatten(1, 2), attn_mask=mask)[0]
+    torch.testing.assert_close(ours(cells, memory).flatten(1, 2), wanted, atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize("shape", [(32, 96), (96, 32)])

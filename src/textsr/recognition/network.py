@@ -36,7 +36,7 @@ class FastRecognizer(Recognizer):
             Residual(96),
             ConvNorm(96, 192, stride=(2, 1)),
             Residual(192),
-            Mixer(192, heads=6, expansion=4),
+            Mixer(192, heads=6, expansion=4, reach=32),  # four rows of cells make a far look dear
         )
         self.collapse = nn.Conv2d(192, 256, (4, 1))
         self.sequence = nn.Sequential(*(Mixer(256, heads=8, expansion=4) for _ in range(4)))

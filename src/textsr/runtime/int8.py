@@ -127,8 +127,9 @@ class Int8Linear(Int8Layer):
         self.output = 1 / float(following.code.per_unit[0]), following.code.zero, torch.uint8
 
     def forward(self, x: Tensor) -> Tensor:
-        inputs = self._inputs(self._as_bytes(x))
-        return torch.ops.onednn.qlinear_pointwise(*inputs, *self.output, self.activation, [], "none")
+        inputs = self._inputs(self._as_bytes(x.flatten(0, -2)))
+        rows = torch.ops.onednn.qlinear_pointwise(*inputs, *self.output, self.activation, [], "none")
+        return rows.unflatten(0, x.shape[:-1])
 
 
 def convert(network: Network) -> None:
@@ -167,12 +168,12 @@ def measure_ranges(
     """
     seen = defaultdict(list, {name: [ends.float()] for name, ends in (covering or {}).items()})
 
-    def record(name: str, x: Tensor) -> None:
-        cells = (x.movedim(1, -1) if x.ndim == 4 else x).flatten(0, -2)
+    def record(name: str, layer: nn.Module, x: Tensor) -> None:
+        cells = (x if isinstance(layer, nn.Linear) else x.movedim(1, -1)).flatten(0, -2)
         seen[name].append(torch.stack([cells.amin(0), cells.mean(0), cells.amax(0)]).cpu())
 
     hooks = [
-        layer.register_forward_pre_hook(lambda _, inputs, name=name: record(name, inputs[0]))
+        layer.register_forward_pre_hook(lambda own, inputs, name=name: record(name, own, inputs[0]))
         for name, layer in _layers(network)
     ]
     with torch.no_grad():

@@ -47,7 +47,7 @@ def side_by_side(
             for job in chain(_drained(first), sound):
                 if shared := not alone and fits(job):
                     running.append(_pool(workers, max(threads // workers, 1), os.getpid()).submit(run, job))
-                while len(running) > workers * shared:
+                while len(running) > 2 * workers * shared:  # so that one slow job leaves no core idle
                     yield running.popleft().result()
                 if not shared:
                     yield run(job)
