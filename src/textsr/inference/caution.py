@@ -4,7 +4,6 @@ A reader, or an OCR engine, fills in a blurred letter from its context but belie
 drawn crisply, such as an l for an i, does more harm than the blur did.
 """
 
-import math
 from collections.abc import Sequence
 
 import torch
@@ -12,6 +11,7 @@ from torch import Tensor
 
 from textsr.inference.engines import NetworkEngine
 from textsr.layers import double
+from textsr.recognition.decoding import chance_of
 from textsr.sr.network import Enhancer, Views
 from textsr.sr.prior import committed, narrowed, text_prior
 
@@ -31,7 +31,7 @@ def details_with_caution(network: Enhancer, engine: NetworkEngine, views: Views,
     seen, alphabet = text_prior(engine.network, double(views.low)), network.alphabet or ""
     words = list(map(engine.decoder.words, seen.numpy(force=True)))
     texts = [" ".join(piece.text for piece in own) for own in words]
-    chances = seen.new_tensor([math.prod(piece.chance for piece in own) * bool(own) for own in words])
+    chances = seen.new_tensor(list(map(chance_of, words)))
     sure = chances ** seen.new_tensor([_WORD_LENGTH / max(len(text), _WORD_LENGTH) for text in texts])
     trust = ((sure - _DOUBTFUL) / (_SURE - _DOUBTFUL)).clamp(0, 1).view(-1, 1, 1, 1)
     details = network.detail(views, committed(narrowed(seen, engine.network.alphabet, alphabet), texts, alphabet))

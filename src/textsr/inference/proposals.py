@@ -1,6 +1,5 @@
 """Second thoughts. A word that reads badly is often badly outlined: turned, cut short, broken or run into another."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -17,6 +16,7 @@ from textsr.inference.candidates import Candidate, Proposal
 from textsr.inference.detection import Region, look_closely
 from textsr.inference.engines import View
 from textsr.inference.ink import UNSPOTTED
+from textsr.recognition.decoding import chance_of
 from textsr.spotting.network import Spotter
 from textsr.text.alphabet import UNREADABLE, bare
 from textsr.text.language import Language
@@ -96,7 +96,7 @@ def for_crops(
     """Other views of doubtful crops, with their numbers. The spotter is loaded only if it is needed."""
     bent = []
     for number, ((crop, _, brisk), words) in enumerate(zip(first, readings, strict=True)):
-        chance = math.prod(word.piece.chance for word in words) * bool(words)
+        chance = chance_of([word.piece for word in words])
         is_crowded = sum(len(word.piece.text) for word in words) > _CROWDED * crop.width / crop.height
         if crop.height > _TALL * crop.width and chance < 0.9:
             turns = Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_270

@@ -56,6 +56,11 @@ class Piece(NamedTuple):
     """Its probabilities, if the recognizer gives any."""
 
 
+def chance_of(pieces: Sequence[Piece]) -> float:
+    """That a crop's words are all right. One that reads as nothing has none."""
+    return math.prod(piece.chance for piece in pieces) * bool(pieces)
+
+
 class Match(NamedTuple):
     text: str
     chance: float

@@ -80,7 +80,7 @@ def tracks(frames: Iterable[Frame], watcher: Watcher) -> Iterator[Followed]:
 def _is_part(part: _Track, whole: _Track) -> bool:
     """Whether it is what was left to see of another word, while something hid the rest."""
     within = whole.start < part.start and part.end < whole.end
-    if not (within and gist(part.last.text) in gist(whole.last.text)):
+    if not within or _contradicts(part.last, whole.last):
         return False
     nearest = min(whole.last.outlines, key=lambda time: abs(time - part.end))
     return _shares(part.last.outlines[max(part.last.outlines)], whole.last.outlines[nearest])[1] > 0.6
@@ -119,9 +119,6 @@ def _link(live: list[_Track], sightings: Sequence[Sighting]) -> None:
         free, earlier = set(range(len(new))), list(live)
         for _, index, track in sorted(_pairs(earlier, new), key=lambda pair: -pair[0]):
             if index in free and track in earlier:
-                for remnant in [other for other, _ in _between(track, new[index], earlier) if other.end < start]:
-                    live.remove(remnant)
-                    earlier.remove(remnant)
                 track.add(new[index])
                 free.remove(index)
                 earlier.remove(track)
@@ -175,16 +172,9 @@ def _pairs(live: Sequence[_Track], new: Sequence[Sighting]) -> Iterator[tuple[fl
 
 def _replaced(track: _Track, sighting: Sighting, live: Sequence[_Track]) -> bool:
     """Whether another word stood there in between. Then a word that comes back is a new one."""
-    return any(shared > 0.7 and other.last.confidence > _SURE for other, shared in _between(track, sighting, live))
-
-
-def _between(track: _Track, sighting: Sighting, live: Sequence[_Track]) -> Iterator[tuple[_Track, float]]:
-    """What was read in a word's place while it was not seen, perhaps a part of it; and how much of the place it had."""
     start = min(sighting.outlines)
-    for other in (other for other in live if track.end < other.start < start):
-        of_both, of_smaller = _shares(other.last.outlines[max(other.last.outlines)], sighting.outlines[start])
-        if of_smaller > 0.6:
-            yield other, of_both
+    between = (other.last for other in live if track.end < other.start < start and other.last.confidence > _SURE)
+    return any(_shares(own.outlines[max(own.outlines)], sighting.outlines[start])[0] > 0.7 for own in between)
 
 
 def _overlap(first: Sighting, second: Sighting) -> tuple[float, float]:
