@@ -36,7 +36,7 @@ if arguments.keep:
             tensor.lerp_(shipped[name], arguments.keep)
 if role != "enhancer" or isinstance(network, WholeEnhancer):  # in 8 bits, a word network's output is less legible
     torch.manual_seed(0)
-    data = experiment_data([f"experiment={role}_{'whole' if role == 'enhancer' else 'everyday'}", *overrides])
+    data = experiment_data([f"experiment={role}_{'pictures' if role == 'enhancer' else 'everyday'}", *overrides])
     batches = islice(data.training_batches(random.Random(0)), BATCHES)
     network.ranges = measure_ranges(network, (data.on_after_batch_transfer(batch, 0)[0] for batch in batches))
 store(network, arguments.output)

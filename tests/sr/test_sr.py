@@ -12,6 +12,7 @@ from textsr.geometry.crops import resized
 from textsr.io.pixels import to_tensor
 from textsr.layers import resample_by_matrices
 from textsr.recognition.crnn import Crnn
+from textsr.sr import PictureModule
 from textsr.sr.interpreter import RecurrentPositions
 from textsr.sr.loss import Loss
 from textsr.sr.module import EnhancerModule
@@ -138,12 +139,21 @@ def test_compression_on_the_device_is_libjpegs(quality):
     assert (made - wanted).square().mean() < 0.15 * (clean - wanted).square().mean() + 255**-2  # it rounds in between
 
 
-def test_one_enhancer_starts_from_the_layers_that_it_shares_with_the_other(tmp_path):
-    store(stored := FastEnhancer(), tmp_path)
+def test_an_enhancer_gains_a_picture_network_and_loses_nothing(tmp_path):
+    (stored := FastEnhancer()).abilities = {"cautious": True}
+    store(stored, tmp_path)
     extended = start.enhancer("whole", str(tmp_path))
     assert torch.equal(extended.coarse.conv.weight, stored.coarse.conv.weight.half().float())
+    assert extended.abilities == stored.abilities
     store(extended, tmp_path)
-    assert type(start.enhancer("fast", str(tmp_path))) is FastEnhancer
+    assert start.enhancer("fast", str(tmp_path)).restores_pictures
+
+
+@pytest.mark.parametrize("kind", [EnhancerModule, PictureModule])
+def test_the_two_networks_train_apart(kind):
+    network = kind(start.enhancer("whole", "fast"), start.stored_recognizer("fast")).network
+    trained = {name.startswith("general.") for name, weights in network.named_parameters() if weights.requires_grad}
+    assert trained == {kind is PictureModule}
 
 
 def test_a_committed_prior_holds_only_what_was_read():

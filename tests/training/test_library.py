@@ -160,13 +160,13 @@ def test_the_example_trains_in_a_script_and_as_a_plugin_in_a_job(command, tmp_pa
     assert textsr.Reader(enhancer=trained).enhance(word_image("any")).width == 2 * word_image("any").width
 
 
-@pytest.mark.parametrize("experiment", ["recognizer", "tatt", "enhancer", "enhancer_whole"])
+@pytest.mark.parametrize("experiment", ["recognizer", "tatt", "enhancer", "enhancer_pictures"])
 def test_training_takes_the_supplements_degradations(data, experiment):
     def white_share(*more):
         torch.manual_seed(0)
         module = experiment_data([*small(experiment, data), "batch_size=32", *more])
         batch = module.on_after_batch_transfer(next(module.training_batches(random.Random(0))), 0)
-        crops = [crop for group in batch.words for crop in group.low] if "whole" in experiment else batch[0]
+        crops = [crop for group in batch.words for crop in group.low] if "pictures" in experiment else batch[0]
         return sum(float((crop == 1).float().mean() > 0.4) for crop in crops) / len(crops)
 
     assert 0.15 < white_share("degradations=[contrast]") - white_share() < 0.75

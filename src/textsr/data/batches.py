@@ -43,22 +43,10 @@ class DamagedBatch(NamedTuple):
     low: Tensor
     """Of the patches, if there are any."""
     words: list[PairBatch]
-    photographed: list[PairBatch]
     patches: list[PairBatch]
 
-    @classmethod
-    def of(cls, words: list[PairBatch], photographed: list[PairBatch], patches: list[PairBatch]) -> "DamagedBatch":
-        return cls((patches + words + photographed)[0].low, words, photographed, patches)
-
-    def weights(self) -> list[float]:
-        """Each group's say in how a whole picture is restored.
-
-        Photographed pairs have none: their halves differ in place and colour, as no picture and its double should.
-        """
-        return [0.1] * len(self.words) + [0.0] * len(self.photographed) + [1.0] * len(self.patches)
-
     def pictures(self) -> Pictures:
-        return [row for group in self.words + self.photographed + self.patches for row in group.pictures()]
+        return [row for group in self.words + self.patches for row in group.pictures()]
 
 
 class SceneLabels:

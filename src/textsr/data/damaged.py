@@ -1,4 +1,4 @@
-"""The `whole` enhancer's DataModule: words at several sizes and patches of whole photos, damaged on the device."""
+"""The picture network's DataModule: words at several sizes and patches of whole photos, damaged on the device."""
 
 import random
 from collections.abc import Iterator
@@ -13,24 +13,24 @@ from textsr.data.augment.damage import damage
 from textsr.data.augment.random import Dice, sometimes
 from textsr.data.batches import DamagedBatch, PairBatch
 from textsr.data.folders import Paths, read_scenes, read_split
-from textsr.data.pairs import HEIGHT, WIDTH, PairData, RawPairs
+from textsr.data.pairs import HEIGHT, WIDTH, PairData
 from textsr.data.streams import endlessly
-from textsr.data.word_sources import HALF, Synthesis
+from textsr.data.word_sources import HALF, RawWords, Synthesis
 from textsr.io.pixels import to_tensor
 
 _PATCH = 160
-_WORDS_A_PATCH, _PATCHES_A_PHOTO = 6, 4
+_PATCHES_A_PHOTO = 4
 _LOW_HEIGHTS = (9, 10, 11, 12, 13, 14), (16,), (18, 20, 22, 24)
 """A step has words of one height from each."""
 
 
 class RawDamaged(NamedTuple):
-    pairs: RawPairs
+    sharp: RawWords
     patches: Tensor
 
 
 class DamagedData(PairData):
-    """As `PairData`. Its `scenes`, and `pages` of print, also give patches, with or without text."""
+    """Sharp words as in `PairData`, and as many patches, with or without text, of its `scenes` and of `pages`."""
 
     sharp_height = 2 * _LOW_HEIGHTS[-1][-1]
 
@@ -39,9 +39,9 @@ class DamagedData(PairData):
         self.photos = self.scenes + read_split(read_scenes, pages, "train")[::3]
 
     def training_batches(self, rng: random.Random) -> Iterator[Any]:
-        patches, count = self._patches(rng), max(self.batch_size // _WORDS_A_PATCH, 1) * bool(self.photos)
-        for pairs in super().training_batches(rng):
-            yield RawDamaged(pairs, torch.stack([next(patches) for _ in range(count)]) if count else torch.empty(0))
+        patches, count = self._patches(rng), self.batch_size * bool(self.photos)
+        for sharp in self._sharp_words(self.batch_size, rng):
+            yield RawDamaged(sharp, torch.stack([next(patches) for _ in range(count)]) if count else torch.empty(0))
 
     def _patches(self, rng: random.Random) -> Iterator[Tensor]:
         for record in endlessly(self.photos, rng):
@@ -61,13 +61,10 @@ class DamagedData(PairData):
     def on_after_batch_transfer(self, batch: Any, dataloader_idx: int) -> Any:
         if isinstance(batch, PairBatch):
             return batch
-        (real, sharp), patches = batch
-        words = _at_sizes(sharp.develop(), sharp.texts) if sharp else []
-        photographed = [self.varied(real)] if real else []
-        words, photographed = (
-            [own._replace(low=self.degrade(own.low)) for own in some] for some in (words, photographed)
-        )
-        return DamagedBatch.of(words, photographed, [_patch_pairs(patches / 255)] if len(patches) else [])
+        sharp, patches = batch
+        words = [own._replace(low=self.degrade(own.low)) for own in _at_sizes(sharp.develop(), sharp.texts)]
+        pictures = [_patch_pairs(patches / 255)] if len(patches) else []
+        return DamagedBatch((pictures + words)[0].low, words, pictures)
 
 
 def _at_sizes(sharp: Tensor, texts: list[str]) -> list[PairBatch]:

@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from textsr.sr.loss import Loss
     from textsr.sr.module import EnhancerModule
     from textsr.sr.network import Enhancer, FastEnhancer
+    from textsr.sr.picture_module import PictureModule
     from textsr.sr.tatt import Tatt
     from textsr.sr.whole import WholeEnhancer
-    from textsr.sr.whole_module import WholeEnhancerModule
 
-__all__ = ["Enhancer", "EnhancerModule", "FastEnhancer", "Loss", "Tatt", "WholeEnhancer", "WholeEnhancerModule"]
+__all__ = ["Enhancer", "EnhancerModule", "FastEnhancer", "Loss", "PictureModule", "Tatt", "WholeEnhancer"]
 __getattr__ = exports(
     __name__,
     {
@@ -21,6 +21,6 @@ __getattr__ = exports(
         "network": ["Enhancer", "FastEnhancer"],
         "tatt": ["Tatt"],
         "whole": ["WholeEnhancer"],
-        "whole_module": ["WholeEnhancerModule"],
+        "picture_module": ["PictureModule"],
     },
 )

@@ -96,9 +96,12 @@ class EnhancerModule(NetworkModule):
         terms = self.loss_terms(batch)
         return self.log_losses(len(batch.low), self.loss.total(terms), **terms)
 
+    def doubled(self, low: Tensor) -> Tensor:
+        return self.network(self.network.channels(low), self.prior(double(low)))[:, :3]
+
     def enhance(self, low: Tensor) -> PairBatch:
         """The crops, the enhancer's output, and what the frozen recognizer reads in that."""
-        made = self.network(self.network.channels(low), self.prior(double(low)))[:, :3].float().clamp(0, 1)
+        made = self.doubled(low).float().clamp(0, 1)
         return PairBatch(low, made, best_path(self.teacher(made), self.teacher.alphabet))
 
     def score(self, batch: PairBatch) -> None:

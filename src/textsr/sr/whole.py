@@ -1,11 +1,10 @@
 """An enhancer in which one network restores the whole picture at its own size, and another redraws each word."""
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from textsr.layers import ConvNorm, brightness_and_contrast, double
-from textsr.sr.network import FastEnhancer, Views
+from textsr.layers import double
+from textsr.sr.network import FastEnhancer
 from textsr.text.alphabet import PRINTABLE
 
 STRIDE = 8
@@ -44,16 +43,13 @@ class PictureNetwork(nn.Module):
 
 
 class WholeEnhancer(FastEnhancer):
-    """The `fast` enhancer, which here also sees what the picture network made of a word, and may keep or undo that."""
+    """The `fast` enhancer of words, and a picture network, which trains apart from it."""
 
     restores_pictures = True
 
     def __init__(self, alphabet: str | None = PRINTABLE) -> None:
         super().__init__(alphabet)
-        self.general = PictureNetwork()
-        self.guide = ConvNorm(2 * 3, 32, 3, stride=2, linear=True)
-        self.keep = nn.Conv2d(32, 4, 1)
-        nn.init.constant_(self.guide.norm.weight, 0.1)  # type: ignore[arg-type]
+        self.general = PictureNetwork().requires_grad_(False)
 
     def picture(self, images: Tensor) -> Tensor:
         return double(images, halos=False).add_(self.general(images))
@@ -61,15 +57,3 @@ class WholeEnhancer(FastEnhancer):
     def rehearse(self, images: Tensor) -> Tensor:
         """The word network stays in floats: in 8 bits, its output is less legible."""
         return self.general(images)
-
-    def forward(self, crops: Tensor, prior: Tensor | None) -> Tensor:
-        views = Views(crops, double(crops, halos=False), self.picture(crops))
-        return views.restored + self.detail(views, prior)
-
-    def detail(self, views: Views, prior: Tensor | None) -> Tensor:
-        mean, spread = brightness_and_contrast(views.low)
-        gained = views.restored - views.plain
-        guide = self.guide(torch.cat([views.plain - mean, 2 * gained], 1) / spread)
-        features = self.features(self.fine((views.low - mean) / spread) + guide, prior)
-        undone = F.pixel_shuffle(self.keep(features), 2).sigmoid()
-        return F.pixel_shuffle(self.head(features), 2) * spread - undone * gained

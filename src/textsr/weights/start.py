@@ -92,17 +92,17 @@ def _start(role: Role, architecture: str, weights: str | None, settings: Setting
     wanted, settings = architectures.architecture(role, architecture), settings or {}
     if weights is None:
         return _new(wanted, if_new | settings)
-    if type(stored := load(role, weights)) is wanted:
+    if isinstance(stored := load(role, weights), wanted):
         for name, value in settings.items():
             if (own := stored.settings.get(name)) != value:
                 raise InputError(f"{weights}: has {name}={own!r}, not {value!r}; weights=null starts anew")
         return stored
-    if not (isinstance(stored, wanted) or issubclass(wanted, type(stored))):
+    if not issubclass(wanted, type(stored)):
         name = architectures.identify(stored)[1]
         raise InputError(f"{weights}: holds a {name!r} {role}, not a {architecture!r} one; weights=null starts anew")
-    network = _new(wanted, stored.settings | settings)  # one extends the other, and they share those layers
+    network = _new(wanted, stored.settings | settings)  # it extends the stored one
     network.load_state_dict(stored.state_dict(), strict=False)
-    network.history, network.origin = stored.history, stored.origin
+    network.history, network.origin, network.abilities = stored.history, stored.origin, stored.abilities
     return network
 
 
