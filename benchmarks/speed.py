@@ -169,6 +169,7 @@ def main(scratch: Path) -> None:
         compare("`recognize`, one crop", reader.recognize, peer_recognize, words[:1]),
         compare("`enhance` of 450 small crops, against reading them", reader.enhance, peer_recognize, small),
         compare("`restore` of 15 photos, against reading them", reader.restore, peer_read, photos[:15]),
+        compare("the same with `whole`", textsr.Reader(enhancer="whole", device="cpu").restore, peer_read, photos[:15]),
     ]
     print_rows(rows, as_json=False)
     (scratch / "lexicon.txt").write_text("\n".join(lexicon.entries))

@@ -80,6 +80,19 @@ def test_an_outside_judge_reads_more_of_what_was_enhanced(reader):
     assert (before & ~after).sum() <= 1
 
 
+@pytest.mark.parametrize("method", ["enhance", "restore"])
+def test_the_whole_enhancer_mends_a_tall_word_that_the_word_network_cannot(reader, method):
+    sharp = page_image([(40, 40, "Harbour")], (560, 200), 120)[0]
+    small = spoil(sharp, random.Random(0))
+    words_only, whole = (getattr(own, method)(small) for own in (reader, textsr.Reader(enhancer="whole")))
+    assert error(whole, sharp) < 0.7 * error(words_only, sharp)
+
+
+def test_the_whole_enhancer_leaves_a_small_word_to_the_word_network(reader):
+    small = word_image("Harbour", 60, blur=2.5).resize((64, 16))
+    assert textsr.Reader(enhancer="whole").enhance(small) == reader.enhance(small)
+
+
 def test_tiles_leave_no_trace(monkeypatch):
     torch.nn.init.normal_((network := WholeEnhancer()).general.head.weight, std=0.05)
     small, enhancement = spoil(sign(), random.Random(0)), textsr.Reader(enhancer=network).models.enhancer()

@@ -37,7 +37,7 @@ def test_damaged_weights_are_refused(tmp_path, value, cause):
 
 
 def test_shipped_weights_fit_their_budget():
-    assert sum(file.stat().st_size for file in locate("spotter", "fast").parent.iterdir()) < 25e6
+    assert sum(file.stat().st_size for file in locate("spotter", "fast").parents[1].glob("*/*")) < 25e6
 
 
 @pytest.mark.parametrize(("role", "name"), [(role, name) for role in OURS for name in OURS[role]])

@@ -4,8 +4,6 @@ A reader, or an OCR engine, fills in a blurred letter from its context but belie
 drawn crisply, such as an l for an i, does more harm than the blur did.
 """
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 
@@ -21,10 +19,10 @@ _WORD_LENGTH = 10
 _BROAD_SIGMA = 2.5
 
 
-def details_with_caution(network: Enhancer, engine: NetworkEngine, views: Views, heights: Sequence[float]) -> Tensor:
+def details_with_caution(network: Enhancer, engine: NetworkEngine, views: Views, shown: Tensor) -> Tensor:
     """Fine strokes only where the prior is sure of the text, and elsewhere just the broad shapes.
 
-    The network saw less of a word over 16 pixels high than a reader can, so an unsure guess adds little to that.
+    An unsure guess counts only as far as the network was `shown` all that a reader can see, from 0 to 1.
     """
     from kornia.filters import gaussian_blur2d  # slow to import, and reading needs none of it
 
@@ -36,5 +34,4 @@ def details_with_caution(network: Enhancer, engine: NetworkEngine, views: Views,
     trust = ((sure - _DOUBTFUL) / (_SURE - _DOUBTFUL)).clamp(0, 1).view(-1, 1, 1, 1)
     details = network.detail(views, committed(narrowed(seen, engine.network.alphabet, alphabet), texts, alphabet))
     broad = gaussian_blur2d(details.contiguous(), 9, (_BROAD_SIGMA, _BROAD_SIGMA))
-    shown = (2 - seen.new_tensor(heights) / views.low.shape[2]).clamp(0, 1).view(-1, 1, 1, 1)
     return torch.lerp(broad, details, trust) * trust.maximum(shown)

@@ -21,6 +21,8 @@ from textsr.sr.prior import narrowed, text_prior
 Box = tuple[int, int, int, int]
 _TILE, _OVERLAP = 512, 48
 """Input pixels; both are multiples of the picture network's stride."""
+_WORD_HEIGHT = CROP_HEIGHT // 2
+"""At which the word network sees a word."""
 
 
 @dataclass
@@ -33,12 +35,8 @@ class Enhancement:
         """Cut-out words or lines at exactly twice the size."""
 
         def enhanced(batch: list[Image.Image]) -> Iterator[Image.Image]:
-            doubles, width = self._pictures(batch), reading_width(batch[0])
-            sizes = (width // 2, CROP_HEIGHT // 2), (width, CROP_HEIGHT), (width, CROP_HEIGHT)
-            views = [
-                Views(*(resized(image, *size) / 255 for image, size in zip((crop, crop, double), sizes, strict=True)))
-                for crop, double in zip(batch, doubles, strict=True)
-            ]
+            doubles = [self.picture(crop) if crop.height > _WORD_HEIGHT else doubled(crop) for crop in batch]
+            views = list(map(self._views, batch, doubles))
             for double, detail in zip(doubles, self._details(views, [crop.height for crop in batch]), strict=True):
                 add(double, detail, (0, 0, *double.size))
                 yield double
@@ -54,7 +52,7 @@ class Enhancement:
         def paste(box: Box) -> None:
             left, top = (max(edge - _OVERLAP, 0) for edge in box[:2])
             right, bottom = (min(edge + _OVERLAP, side) for edge, side in zip(box[2:], image.size, strict=True))
-            [tile] = self._doubled([image.crop((left, top, right, bottom))])
+            tile = self._doubled(image.crop((left, top, right, bottom)))
             inner = 2 * (np.array(box) - (left, top, left, top))
             double.paste(tile.crop(inner.tolist()), (2 * box[0], 2 * box[1]))
 
@@ -69,21 +67,30 @@ class Enhancement:
 
         return by_width(range(len(words)), lambda index: words[index].plain.shape[2], device_of(self.network), run)
 
-    def _pictures(self, crops: list[Image.Image]) -> list[Image.Image]:
-        alike = len({crop.size for crop in crops}) == 1 and len(crops) * crops[0].width * crops[0].height <= _TILE**2
-        return self._doubled(crops) if alike and self.network.restores_pictures else list(map(self.picture, crops))
+    def _views(self, crop: Image.Image, double: Image.Image) -> Views:
+        size, has_changed = (reading_width(crop), CROP_HEIGHT), crop.height > _WORD_HEIGHT
+        restored = resized(double, *size) / 255
+        plain = resized(doubled(crop), *size) / 255 if has_changed and self.network.restores_pictures else restored
+        return Views(resized(crop, size[0] // 2, _WORD_HEIGHT) / 255, plain, restored)
 
     @torch.inference_mode()
-    def _doubled(self, images: list[Image.Image]) -> list[Image.Image]:
-        return list(map(to_image, self.network.picture(stacked(map(to_tensor, images), device_of(self.network)) / 255)))
+    def _doubled(self, tile: Image.Image) -> Image.Image:
+        return to_image(self.network.picture(stacked([to_tensor(tile)], device_of(self.network)) / 255)[0])
 
     def _details(self, words: list[Views], heights: Sequence[float]) -> Tensor:
-        views, prior = Views(*(stacked(view, device_of(self.network)) for view in zip(*words, strict=True))), None
+        """The picture network knows no letters, so its guess is taken back as far as the word network sees as much."""
+        views = Views(*(stacked(view, device_of(self.network)) for view in zip(*words, strict=True)))
+        shown = (2 - views.low.new_tensor(heights) / _WORD_HEIGHT).clamp(0, 1).view(-1, 1, 1, 1)
+        undone = shown * (views.restored - views.plain) * self.network.restores_pictures
+        return (self._drawn(views._replace(restored=views.restored - undone), shown) - undone).cpu()
+
+    def _drawn(self, views: Views, shown: Tensor) -> Tensor:
+        prior = None
         if self.engine and (alphabet := self.network.alphabet):
             if self.network.abilities.get("cautious"):
-                return details_with_caution(self.network, self.engine, views, heights).cpu()
+                return details_with_caution(self.network, self.engine, views, shown)
             prior = narrowed(text_prior(self.engine.network, views.plain), self.engine.network.alphabet, alphabet)
-        return self.network.detail(views, prior).cpu()
+        return self.network.detail(views, prior)
 
 
 def add(image: Image.Image, detail: Tensor, box: Box) -> None:
