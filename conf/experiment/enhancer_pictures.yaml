@@ -1,12 +1,13 @@
 # @package _global_
-# The shipped enhancer's other network, which restores the whole picture at its own size.
+# The `whole` enhancer's picture network, which restores the whole picture at its own size.
 defaults:
   - enhancer
 
 architecture: whole
+weights: whole
 pairs: [] # photographed halves differ in place and colour, as no picture and its double should
 synthetic: 0.6
-lr: 2.0e-3
+lr: 1.5e-3
 batch_size: 12
 pages:
   - ${data_root}/pages/sroie-train
