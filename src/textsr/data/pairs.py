@@ -121,13 +121,10 @@ class PairData(StreamedData):
             return batch
         parts = [_degraded(batch.sharp)] if batch.sharp else []
         if batch.real:
-            parts.append(self.varied(batch.real))
+            parts.append(_augmented(batch.real) if self.augment_pairs else batch.real)
         lows, highs, texts = zip(*parts, strict=True)
         low, high = (torch.cat(halves).contiguous(memory_format=torch.channels_last) for halves in (lows, highs))
         return PairBatch(self.degrade(low), high, [text for part in texts for text in part])
-
-    def varied(self, pairs: PairBatch) -> PairBatch:
-        return _augmented(pairs) if self.augment_pairs else pairs
 
 
 def _degraded(words: RawWords) -> PairBatch:

@@ -76,10 +76,7 @@ class FastEnhancer(Enhancer):
 
     def forward(self, crops: Tensor, prior: Tensor | None) -> Tensor:
         mean, spread = brightness_and_contrast(crops)
-        features = self.features(self.fine((crops - mean) / spread), prior)
-        return double(crops) + F.pixel_shuffle(self.head(features), 2) * spread
-
-    def features(self, fine: Tensor, prior: Tensor | None) -> Tensor:
+        fine = self.fine((crops - mean) / spread)
         middle = self.middle(fine)
         coarse = self.coarse(middle)
         if prior is None:
@@ -88,4 +85,5 @@ class FastEnhancer(Enhancer):
             text = self.text(F.interpolate(prior.transpose(1, 2), coarse.shape[3], mode="linear"))
             text = F.layer_norm(text.transpose(1, 2), (text.shape[1],))
             coarse = self.interpret(coarse + text.transpose(1, 2)[:, :, None], text)
-        return self.refine(fine + self.to_fine(middle + self.to_middle(coarse)))
+        features = self.refine(fine + self.to_fine(middle + self.to_middle(coarse)))
+        return double(crops) + F.pixel_shuffle(self.head(features), 2) * spread
