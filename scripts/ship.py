@@ -30,7 +30,7 @@ arguments = parser.parse_intermixed_args()
 role, overrides = arguments.role, arguments.overrides
 network = load(role, arguments.folder)
 if arguments.keep:
-    shipped = load(role, "fast").state_dict()
+    shipped = load(role, "whole" if isinstance(network, WholeEnhancer) else "fast").state_dict()
     for name, tensor in network.state_dict().items():
         if tensor.is_floating_point():
             tensor.lerp_(shipped[name], arguments.keep)
