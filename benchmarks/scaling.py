@@ -1,5 +1,6 @@
-"""How time grows with a photo's pixels, and with its words, on 2 threads. Needs TEXTSR_DATA."""
+"""How the seconds grow with a photo's pixels, and with its words, on 2 threads. Needs TEXTSR_DATA."""
 
+import statistics
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-from speed import AMOUNT, THREADS, dense_page, resized, sample, seconds
+from speed import AMOUNT, ROUNDS, THREADS, dense_page, resized, sample, seconds
 
 import textsr
 from textsr.cli.console import print_rows
@@ -29,7 +30,11 @@ def timed(reader: textsr.Reader, case: str, file: Path) -> dict:
         "restore": reader.restore,
     }
     size = {"case": case, "megapixels": page.size[0] * page.size[1] / 1e6, "words": len(page.words)}
-    return size | {f"{name}, seconds": seconds(job, [file]) for name, job in jobs.items()}
+    rounds = [[seconds(job, [file]) for job in jobs.values()] for _ in range(ROUNDS)]
+    return size | {
+        name: f"{statistics.median(times):.2f} ({min(times):.2f} to {max(times):.2f})"
+        for name, times in zip(jobs, zip(*rounds, strict=True), strict=True)
+    }
 
 
 def main(scratch: Path) -> None:
@@ -37,10 +42,10 @@ def main(scratch: Path) -> None:
     reader, photo, rows = textsr.Reader(device="cpu"), sample("scenes/*-test", 2)[1], []
     for width in (1900, 6000):
         rows.append(timed(reader, "one photo, enlarged", resized(photo, (width, width * 2 // 3), scratch / "a.jpg")))
-    page = np.asarray(load_image(dense_page(scratch / "page.png")))
-    for count in (1, 3):
-        Image.fromarray(np.tile(page, (count, count, 1))).save(scratch / "pages.png")
-        rows.append(timed(reader, "a dense page, repeated", scratch / "pages.png"))
+    page = np.asarray(load_image(dense_page(scratch / "page.png", rows=15)))
+    for down, across in ((1, 1), (5, 2)):
+        Image.fromarray(np.tile(page, (down, across, 1))).save(scratch / "pages.png")
+        rows.append(timed(reader, "dense print, repeated", scratch / "pages.png"))
     print_rows(rows, as_json=False)
 
 

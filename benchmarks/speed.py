@@ -54,10 +54,11 @@ def sample(pattern: str, count: int) -> list[Path]:
     )
 
 
-def dense_page(path: Path) -> Path:
-    """500 words, as an A4 scan at 150 dots per inch."""
-    words, page = random.Random(0).sample(ENGLISH.read_text().split()[:4000], 500), Image.new("L", (1240, 1754), 255)
-    for row in range(50):
+def dense_page(path: Path, rows: int = 50) -> Path:
+    """Rows of ten words. Fifty are an A4 scan at 150 dots per inch."""
+    words = random.Random(0).sample(ENGLISH.read_text().split()[:4000], 10 * rows)
+    page = Image.new("L", (1240, 104 + 33 * rows), 255)
+    for row in range(rows):
         line = " ".join(words[10 * row : 10 * row + 10])
         ImageDraw.Draw(page).text((60, 60 + 33 * row), line, 0, ImageFont.load_default(22))
     page.save(path)

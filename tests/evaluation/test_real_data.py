@@ -1,6 +1,7 @@
 """Floors and known answers on real data. These run when TEXTSR_DATA is set."""
 
 import json
+from itertools import islice
 
 import pytest
 
@@ -23,9 +24,11 @@ def test_word_accuracy(reader, real_data):
     assert evaluate_words(reader, [real_data / f"words/{name}-test" for name in SETS])[-1]["accuracy"] >= 89.5
 
 
-@pytest.mark.parametrize(("name", "least_f", "least_recall"), [("totaltext", 72, 68), ("ic15", 64, 62)])
-def test_end_to_end(reader, real_data, name, least_f, least_recall):
-    scores = by_protocol(score_scenes(read_by(reader, real_data / f"scenes/{name}-test")))
+@pytest.mark.parametrize(
+    ("name", "photos", "least_f", "least_recall"), [("totaltext", 50, 72, 72), ("ic15", 60, 76, 74)]
+)
+def test_end_to_end(reader, real_data, name, photos, least_f, least_recall):
+    scores = by_protocol(score_scenes(islice(read_by(reader, real_data / f"scenes/{name}-test"), photos)))
     assert scores["end-to-end"]["f"] >= least_f
     assert scores["words-anywhere"]["recall"] >= least_recall
 

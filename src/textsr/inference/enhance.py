@@ -35,8 +35,7 @@ class Enhancement:
         """Cut-out words or lines at exactly twice the size."""
 
         def enhanced(batch: list[Image.Image]) -> Iterator[Image.Image]:
-            doubles = [self.picture(crop) if crop.height > _WORD_HEIGHT else doubled(crop) for crop in batch]
-            views = list(map(self._views, batch, doubles))
+            doubles, views = zip(*map(self._prepared, batch), strict=True)
             for double, detail in zip(doubles, self._details(views, [crop.height for crop in batch]), strict=True):
                 add(double, detail, (0, 0, *double.size))
                 yield double
@@ -67,17 +66,20 @@ class Enhancement:
 
         return by_width(range(len(words)), lambda index: words[index].plain.shape[2], device_of(self.network), run)
 
-    def _views(self, crop: Image.Image, double: Image.Image) -> Views:
-        size, has_changed = (reading_width(crop), CROP_HEIGHT), crop.height > _WORD_HEIGHT
-        restored = resized(double, *size) / 255
-        plain = resized(doubled(crop), *size) / 255 if has_changed and self.network.restores_pictures else restored
-        return Views(resized(crop, size[0] // 2, _WORD_HEIGHT) / 255, plain, restored)
+    def _prepared(self, crop: Image.Image) -> tuple[Image.Image, Views]:
+        """A crop's double and its views. A small word would lose all that the picture network added, so skips it."""
+        size, double = (reading_width(crop), CROP_HEIGHT), doubled(crop)
+        plain = restored = resized(double, *size) / 255
+        if self.network.restores_pictures and crop.height > _WORD_HEIGHT:
+            double = self.picture(crop)
+            restored = resized(double, *size) / 255
+        return double, Views(resized(crop, size[0] // 2, _WORD_HEIGHT) / 255, plain, restored)
 
     @torch.inference_mode()
     def _doubled(self, tile: Image.Image) -> Image.Image:
         return to_image(self.network.picture(stacked([to_tensor(tile)], device_of(self.network)) / 255)[0])
 
-    def _details(self, words: list[Views], heights: Sequence[float]) -> Tensor:
+    def _details(self, words: Sequence[Views], heights: Sequence[float]) -> Tensor:
         """The picture network knows no letters, so its guess is taken back as far as the word network sees as much."""
         views = Views(*(stacked(view, device_of(self.network)) for view in zip(*words, strict=True)))
         shown = (2 - views.low.new_tensor(heights) / _WORD_HEIGHT).clamp(0, 1).view(-1, 1, 1, 1)
