@@ -26,6 +26,7 @@ benchmark: .venv/.installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/video.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/shares.py
 	$(BIN)/python benchmarks/training.py
 
 .venv/.installed: pyproject.toml
