@@ -37,7 +37,7 @@ class Enhancement:
         def enhanced(batch: list[Image.Image]) -> Iterator[Image.Image]:
             doubles, views = zip(*map(self._prepared, batch), strict=True)
             for double, detail in zip(doubles, self._details(views, [crop.height for crop in batch]), strict=True):
-                add(double, detail, (0, 0, *double.size))
+                add(double, detail, (0, 0, double.width, double.height))
                 yield double
 
         return by_width(crops, reading_width, device_of(self.network), enhanced)
