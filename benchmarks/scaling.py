@@ -1,6 +1,5 @@
 """How the seconds grow with a photo's pixels, and with its words, on 2 threads. Needs TEXTSR_DATA."""
 
-import statistics
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-from speed import AMOUNT, ROUNDS, THREADS, dense_page, resized, sample, seconds
+from speed import AMOUNT, ROUNDS, THREADS, dense_page, resized, sample, seconds, spans
 
 import textsr
 from textsr.cli.console import print_rows
@@ -31,10 +30,7 @@ def timed(reader: textsr.Reader, case: str, file: Path) -> dict:
     }
     size = {"case": case, "megapixels": page.size[0] * page.size[1] / 1e6, "words": len(page.words)}
     rounds = [[seconds(job, [file]) for job in jobs.values()] for _ in range(ROUNDS)]
-    return size | {
-        name: f"{statistics.median(times):.2f} ({min(times):.2f} to {max(times):.2f})"
-        for name, times in zip(jobs, zip(*rounds, strict=True), strict=True)
-    }
+    return size | spans(jobs, rounds)
 
 
 def main(scratch: Path) -> None:

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -89,6 +89,14 @@ def compare(case: str, ours: Callable, peer: Callable, items: Sequence) -> dict:
 def ratios(rounds: Sequence[Sequence[float]]) -> dict:
     each = [peers / own for own, peers in rounds]
     return {"ratio": statistics.median(each), "range": f"{min(each):.1f} to {max(each):.1f}"}
+
+
+def spans(names: Iterable[str], rounds: Sequence[Sequence[float]]) -> dict:
+    """The median and range of each named figure over the rounds."""
+    return {
+        name: f"{statistics.median(own):.2f} ({min(own):.2f} to {max(own):.2f})"
+        for name, own in zip(names, zip(*rounds, strict=True), strict=True)
+    }
 
 
 def run_process(command: list) -> tuple[float, float]:

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from PIL import Image
 from rapidocr import RapidOCR
-from speed import PEER, ROUNDS, TEXTSR, THREADS, run_process, sample, seconds
+from speed import PEER, ROUNDS, TEXTSR, THREADS, run_process, sample, seconds, spans
 
 import textsr
 from textsr.cli.console import print_rows
@@ -54,8 +54,7 @@ def main(scratch: Path) -> None:
             peer = seconds(lambda some: list(map(engine, some)), frames) / len(frames) * length * RATE
             command, peak = run_process([*TEXTSR, "read", video])
             rounds.append([length / taken for taken in (ours, command, peer)])
-        spans = (f"{np.median(own):.2f} ({min(own):.2f} to {max(own):.2f})" for own in zip(*rounds, strict=True))
-        speeds = dict(zip(("`read_video`", "`textsr read`", "peer, every frame"), spans, strict=True))
+        speeds = spans(("`read_video`", "`textsr read`", "peer, every frame"), rounds)
         rows.append({"seconds of 720p": length} | speeds | {"peak MB": peak})
     print("Seconds of video for each second of work:")
     print_rows(rows, as_json=False)
